@@ -1,0 +1,55 @@
+"""Show Neutron's segment delete race, and patch it."""
+
+import argparse
+import importlib
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+from neutron_segdel import errors
+from neutron_segdel import progress
+
+# Imported on use: "patch" and "judge" work without the cli extra.
+COMMANDS = {
+    'prove': ('prove', 'show the bug and its fix on real Neutron'),
+    'lab': ('lab.command', 'run a command or a shell in a throwaway Neutron'),
+    'patch': ('patch.command', 'show or change the state of a Neutron tree'),
+    'judge': ('judge', 'give the verdict on a finished Tempest run'),
+}
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog='segdel', description=__doc__)
+    commands = parser.add_subparsers(metavar='COMMAND', required=True)
+    for name, (module_name, summary) in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary)
+        if argv[:1] != [name]:
+            continue
+        try:
+            module = importlib.import_module(f'neutron_segdel.{module_name}')
+        except ModuleNotFoundError as error:
+            raise errors.SegdelError(
+                f'"{name}" needs the module {error.name}; install this '
+                'project with its extra, as in: pip install ".[cli]"'
+            ) from error
+        subparser.description = module.__doc__
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser.parse_args(argv)
+
+
+def exit_on_signal(number: int, frame: FrameType | None) -> NoReturn:
+    raise SystemExit(128 + number)
+
+
+def main(argv: list[str] | None = None) -> int:
+    # As an exception, a signal lets every clean-up run.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, exit_on_signal)
+    try:
+        args = parse(sys.argv[1:] if argv is None else argv)
+        return int(args.run(args))
+    except errors.SegdelError as error:
+        progress.say(str(error))
+        return errors.COULD_NOT_TELL

@@ -1,0 +1,28 @@
+"""Give the verdict on a finished Tempest run, as "prove" does on its own."""
+
+import argparse
+import pathlib
+
+from neutron_segdel.patch import applier
+from neutron_segdel import results
+from neutron_segdel import verdict
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--state', choices=applier.STATES, required=True,
+                        help='the state of the Neutron that was tested')
+    parser.add_argument('--config', metavar='FILE', type=pathlib.Path,
+                        required=True, help="the run's tempest.conf")
+    parser.add_argument('stream', metavar='SUBUNIT', type=pathlib.Path,
+                        help='the output of "stestr last --subunit"')
+
+
+def run(args: argparse.Namespace) -> int:
+    found = results.read(args.stream, args.config)
+    for rule, outcome in verdict.by_rule(found).items():
+        print(f'{rule}: {outcome}')
+    for line in verdict.counts(found):
+        print(line)
+    if explanation := verdict.explain(found, args.state):
+        print(explanation)
+    return verdict.exit_status(found, args.state)

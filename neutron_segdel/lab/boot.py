@@ -1,0 +1,80 @@
+"""Inside the namespaces: start the services, then run the user's command."""
+
+from collections.abc import Sequence
+from concurrent import futures
+import json
+import os
+import pathlib
+import subprocess
+import sysconfig
+
+from neutron_segdel import errors
+from neutron_segdel import progress
+from neutron_segdel.lab import runtime
+from neutron_segdel.lab import services
+from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.services import mariadb
+from neutron_segdel.lab.services import sandbox
+from neutron_segdel.lab.services import tempest
+
+WATCH_INTERVAL = 0.2
+
+
+def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> None:
+    lab = runtime.Lab(spec, logs, services.select(spec))
+    outcome: dict[str, int | str]
+    try:
+        with progress.step(f'Neutron {spec.version} ({spec.state}) is ready'):
+            start_services(lab)
+        outcome = {'status': run_command(lab, command)}
+    except errors.SegdelError as error:
+        outcome = {'error': str(error)}
+    (logs / specs.OUTCOME_FILE).write_text(json.dumps(outcome))
+
+
+def start_services(lab: runtime.Lab) -> None:
+    """Start each service as soon as those that it comes after are up."""
+    started: dict[str, futures.Future[None]] = {}
+
+    def start(service: runtime.Service) -> None:
+        for name in service.after:
+            started[name].result()
+        with progress.step(service.name):
+            service.start(lab)
+
+    sandbox.isolate(lab)
+    pool = futures.ThreadPoolExecutor(len(lab.services))
+    for service in lab.services:
+        started[service.name] = pool.submit(start, service)
+    for future in futures.as_completed(started.values()):
+        future.result()
+
+
+def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
+    # A proxy, or the settings of the user's own cloud, would lead elsewhere.
+    environ = {name: value for name, value in os.environ.items()
+               if not name.startswith(('OS_', 'TEMPEST_'))
+               and not name.lower().endswith('_proxy')}
+    environ.update(
+        keystone.ADMIN_ENVIRON,
+        PATH=os.pathsep.join([sysconfig.get_path('scripts'),
+                              environ.get('PATH', ''), runtime.SYSTEM_PATH]),
+        PWD=str(tempest.WORKSPACE),
+        TEMPEST_CONFIG_DIR=str(tempest.WORKSPACE / 'etc'),
+        MYSQL_UNIX_PORT=str(mariadb.SOCKET),
+        SEGDEL_LAB_LOGS=str(lab.logs))
+    try:
+        process = subprocess.Popen(command, cwd=tempest.WORKSPACE, env=environ)
+    except OSError as error:
+        progress.say(f'cannot run {command[0]}: {error.strerror}. Commands '
+                     'start in the Tempest workspace; give an absolute path')
+        return 127 if isinstance(error, FileNotFoundError) else 126
+    while True:
+        try:
+            status = process.wait(WATCH_INTERVAL)
+        except subprocess.TimeoutExpired:
+            status = None
+        lab.check_daemons()
+        if status is not None:
+            return status if status >= 0 else 128 - status

@@ -1,0 +1,108 @@
+"""Locked virtualenvs for the services, built with uv."""
+
+import dataclasses
+import hashlib
+import os
+import pathlib
+import pwd
+import subprocess
+
+import uv as uv_package
+
+from neutron_segdel import errors
+from neutron_segdel import progress
+from neutron_segdel.lab import cache
+
+LOCKS = pathlib.Path(__file__).parent / 'locks'
+BUILD_CONSTRAINTS = LOCKS / 'build-constraints.txt'
+
+
+@dataclasses.dataclass(frozen=True)
+class Environment:
+    name: str
+    pythons: tuple[str, ...]
+    # Old source packages only build with the tools of their time.
+    old_build_tools: bool = False
+
+    @property
+    def lock(self) -> pathlib.Path:
+        return LOCKS / f'{self.name}.txt'
+
+    @property
+    def key(self) -> str:
+        digest = hashlib.sha256(self.lock.read_bytes()).hexdigest()
+        return f'{self.name}-{digest[:12]}'
+
+    @property
+    def path(self) -> pathlib.Path:
+        return cache.root() / 'envs' / self.key
+
+    @property
+    def site_packages(self) -> pathlib.Path:
+        return next(self.path.glob('lib/python*/site-packages'))
+
+    @property
+    def build_options(self) -> list[str]:
+        if not self.old_build_tools:
+            return []
+        # As a URI, because uv splits this option's value at spaces.
+        return ['--build-constraints', BUILD_CONSTRAINTS.as_uri()]
+
+    def program(self, name: str) -> pathlib.Path:
+        return self.path / 'bin' / name
+
+    def ensure(self) -> None:
+        if cache.has(f'envs/{self.key}') and not self.program(
+                'python').exists():
+            # The Python that it was built on has been removed.
+            (self.path / '.complete').unlink()
+        cache.directory(f'envs/{self.key}', self._build)
+
+    def _build(self, path: pathlib.Path) -> None:
+        progress.say(f'installing {self.name}, once')
+        with progress.step(f'{self.name} installed'):
+            uv('venv', '--python', find_python(self.pythons), str(path))
+            uv('pip', 'install', '--python', str(path), '--no-deps',
+               '--compile-bytecode', '--requirements', str(self.lock),
+               *self.build_options)
+
+
+def uv(*args: str) -> str:
+    environ = {'UV_CACHE_DIR': str(cache.folder('uv')),
+               'UV_PYTHON_INSTALL_DIR': str(cache.root() / 'pythons'),
+               'UV_SYSTEM_CERTS': '1', **os.environ}
+    result = subprocess.run(
+        [uv_package.find_uv_bin(), *args], cwd='/', env=environ,
+        stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if result.returncode:
+        raise errors.SegdelError(
+            f'"uv {" ".join(args[:2])}" failed. It needs PyPI and the '
+            f'packages of bindep.txt. It said:\n{result.stderr.strip()}')
+    return result.stdout.strip()
+
+
+def find_python(versions: tuple[str, ...]) -> str:
+    """Look on PATH, then in pyenv, then ask uv for a download."""
+    for version in versions:
+        for request in (version, *_pyenv_pythons(version)):
+            try:
+                return uv('python', 'find', '--system', request)
+            except errors.SegdelError:
+                continue
+    version = versions[0]
+    try:
+        uv('python', 'install', '--no-bin', version)
+        return uv('python', 'find', '--system', version)
+    except errors.SegdelError as error:
+        raise errors.SegdelError(
+            f'found no Python {" or ".join(versions)} on PATH or in pyenv, '
+            f'and uv could not download one; run "pyenv install {version}", '
+            f'or put python{version} on PATH') from error
+
+
+def _pyenv_pythons(version: str) -> list[str]:
+    roots = [os.environ.get('PYENV_ROOT'), os.path.expanduser('~/.pyenv')]
+    if sudo_uid := os.environ.get('SUDO_UID'):
+        roots.append(f'{pwd.getpwuid(int(sudo_uid)).pw_dir}/.pyenv')
+    return [str(python) for root in roots if root for python in
+            pathlib.Path(root).glob(f'versions/{version}.*/bin/python')]

@@ -1,0 +1,48 @@
+"""The Neutron releases that a lab can run, and all that differs by release."""
+
+import dataclasses
+
+from neutron_segdel import errors
+from neutron_segdel.lab import environments
+from neutron_segdel.patch import applier
+
+
+@dataclasses.dataclass(frozen=True)
+class Release:
+    version: str
+    pythons: tuple[str, ...]
+    upstream_fix: bool
+    old_build_tools: bool = False
+    has_linuxbridge: bool = True
+    # Without it the API is a WSGI application beside neutron-rpc-server.
+    has_neutron_server: bool = True
+
+    @property
+    def environment(self) -> environments.Environment:
+        return environments.Environment(f'neutron-{self.version}',
+                                        self.pythons, self.old_build_tools)
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        """Without upstream's fix, stock is the same as unfixed."""
+        return tuple(state for state in applier.STATES
+                     if self.upstream_fix or state != applier.STOCK)
+
+
+DEFAULT = '16.0.0'
+RELEASES = {release.version: release for release in (
+    Release('14.4.2', ('3.7',), upstream_fix=False, old_build_tools=True),
+    Release('16.0.0', ('3.8',), upstream_fix=False, old_build_tools=True),
+    Release('25.2.3', ('3.11', '3.12'), upstream_fix=True),
+    Release('29.0.0', ('3.11', '3.12'), upstream_fix=True,
+            has_linuxbridge=False, has_neutron_server=False),
+)}
+
+
+def get(version: str) -> Release:
+    try:
+        return RELEASES[version]
+    except KeyError:
+        raise errors.SegdelError(
+            f'there is no lab for Neutron {version!r}; choose one of '
+            f'{", ".join(RELEASES)}') from None

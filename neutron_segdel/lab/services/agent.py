@@ -1,0 +1,58 @@
+"""What Neutron's agents have in common."""
+
+import logging
+
+from keystoneauth1 import exceptions as keystone_exceptions
+from neutronclient.common import exceptions
+from neutronclient.v2_0 import client
+
+from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.services import neutron
+
+CONFIG = """\
+[DEFAULT]
+host = {host}
+state_path = {state}
+
+[agent]
+# The lab is root already.
+root_helper = env
+
+[oslo_concurrency]
+lock_path = {state}
+"""
+
+# The library announces its deprecation whenever a client is made.
+logging.getLogger('neutronclient').setLevel(logging.ERROR)
+
+
+def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
+          config: str) -> None:
+    common = CONFIG.format(host=host.name, state=lab.folder(host.name))
+    files = [runtime.ROOT / 'neutron/messaging.conf',
+             lab.write_ini(f'{host.name}/{binary}.conf', common),
+             lab.write_ini(f'{host.name}/{binary}.ini', config)]
+    lab.spawn(log_name(host, binary), binary, *neutron.config_options(files),
+              host=host)
+
+
+def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
+                     binary: str) -> None:
+    api = client.Client(session=keystone.session(),
+                        endpoint_override=neutron.URL)
+
+    def is_alive() -> bool:
+        try:
+            agents = api.list_agents(host=host.name, binary=binary)['agents']
+        except (exceptions.NeutronClientException,
+                keystone_exceptions.ClientException):
+            return False  # The API may still be starting.
+        return any(agent['alive'] for agent in agents)
+
+    lab.wait_for(log_name(host, binary), 'Neutron to report it alive',
+                 is_alive, 0.2)
+
+
+def log_name(host: runtime.Host, program: str) -> str:
+    return program if host == runtime.MAIN_HOST else f'{host.name}-{program}'

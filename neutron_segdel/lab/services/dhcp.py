@@ -1,0 +1,26 @@
+"""The DHCP agent, which runs dnsmasq."""
+
+from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import agent
+from neutron_segdel.lab.services import neutron
+from neutron_segdel.lab.services import openvswitch
+
+BINARY = 'neutron-dhcp-agent'
+
+CONFIG = """\
+[DEFAULT]
+interface_driver = {interface_driver}
+"""
+
+
+def start(lab: runtime.Lab, host: runtime.Host = runtime.MAIN_HOST,
+          interface_driver: str = 'openvswitch') -> None:
+    agent.spawn(lab, host, BINARY,
+                CONFIG.format(interface_driver=interface_driver))
+    agent.wait_until_alive(lab, host, BINARY)
+
+
+SERVICE = runtime.Service(
+    'dhcp-agent', start, after=[openvswitch.SWITCH.name, neutron.NAME],
+    programs={'dnsmasq': 'dnsmasq-base', 'dhcp_release': 'dnsmasq-utils',
+              'iptables': 'iptables'})

@@ -1,0 +1,48 @@
+"""RabbitMQ."""
+
+import amqp
+
+from neutron_segdel.lab import runtime
+
+NAME = 'rabbitmq'
+# The wrapper in /usr/sbin would switch to the host's user and data.
+SERVER = '/usr/lib/rabbitmq/bin/rabbitmq-server'
+URL = f'rabbit://guest:guest@{runtime.MAIN_HOST.address}:5672/'
+
+CONFIG = """\
+loopback_users = none
+log.console = true
+log.file = false
+"""
+
+
+def start(lab: runtime.Lab) -> None:
+    home = lab.folder(NAME)
+    lab.spawn(
+        NAME, SERVER, HOME=str(home),
+        RABBITMQ_NODENAME='rabbit@localhost',
+        RABBITMQ_CONF_ENV_FILE=str(home / 'absent'),
+        RABBITMQ_ADVANCED_CONFIG_FILE=str(home / 'absent.config'),
+        RABBITMQ_CONFIG_FILE=str(lab.write(f'{NAME}/rabbitmq.conf', CONFIG)),
+        RABBITMQ_ENABLED_PLUGINS_FILE=str(lab.write(f'{NAME}/plugins', '[].')),
+        RABBITMQ_MNESIA_BASE=str(home), RABBITMQ_LOG_BASE=str(home),
+        # One scheduler that never spins leaves the cores to Python.
+        RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=(
+            '+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none +Q 1024'))
+    lab.wait_for_port(NAME, 5672)
+
+
+def wait_for_consumer(lab: runtime.Lab, name: str, queue: str) -> None:
+    """A call to a queue that is not there yet is lost, and waits 60 s."""
+    def is_consumed() -> bool:
+        try:
+            with amqp.Connection('127.0.0.1') as connection:
+                found = connection.channel().queue_declare(queue, passive=True)
+        except (OSError, amqp.AMQPError):
+            return False
+        return bool(found.consumer_count)
+
+    lab.wait_for(name, f'a consumer on queue {queue}', is_consumed, 0.1)
+
+
+SERVICE = runtime.Service(NAME, start, programs={SERVER: 'rabbitmq-server'})

@@ -1,0 +1,23 @@
+"""What a lab is asked to be. It crosses into the namespaces as JSON."""
+
+from collections.abc import Sequence
+import dataclasses
+
+from neutron_segdel.lab import releases
+from neutron_segdel.patch import applier
+
+# The lab's last word, in its log folder: {"status": N} or {"error": text}.
+OUTCOME_FILE = 'outcome.json'
+
+
+@dataclasses.dataclass(frozen=True)
+class Spec:
+    version: str = releases.DEFAULT
+    state: str = applier.PATCHED
+    extras: Sequence[str] = ()
+    # Values for the [segdel] section of tempest.conf.
+    tempest_options: dict[str, str] = dataclasses.field(default_factory=dict)
+
+    @property
+    def release(self) -> releases.Release:
+        return releases.get(self.version)

@@ -1,0 +1,25 @@
+"""Run the applier by path, before anything is installed."""
+
+import argparse
+import pathlib
+import sys
+
+
+def main() -> int:
+    # Run as root from a user's checkout, this must leave no files there.
+    sys.dont_write_bytecode = True
+    sys.path[0] = str(pathlib.Path(__file__).resolve().parents[2])
+    from neutron_segdel import errors
+    from neutron_segdel.patch import command
+
+    parser = argparse.ArgumentParser(prog='segdel patch')
+    command.add_arguments(parser)
+    try:
+        return command.run(parser.parse_args())
+    except errors.SegdelError as error:
+        print(f'segdel: {error}', file=sys.stderr)
+        return errors.COULD_NOT_TELL
+
+
+if __name__ == '__main__':
+    sys.exit(main())

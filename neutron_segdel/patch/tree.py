@@ -1,0 +1,128 @@
+"""A Neutron tree on disk, with changes held in memory until they are saved."""
+
+import contextlib
+import os
+import pathlib
+import shutil
+import signal
+from typing import Dict
+from typing import Iterator
+from typing import List
+from typing import Optional
+
+from neutron_segdel import errors
+from neutron_segdel.patch import diff
+
+# Packages ship without these folders, so their part of a diff is optional.
+OPTIONAL_FOLDERS = ('neutron/tests/unit/', 'releasenotes/')
+
+
+class Tree:
+    """Immutable: ``apply`` and its kin return a new Tree."""
+
+    def __init__(self, root: pathlib.Path,
+                 changes: Optional[Dict[str, Optional[str]]] = None) -> None:
+        self.root = root
+        self._changes = changes or {}
+
+    def read(self, path: str) -> Optional[str]:
+        if path in self._changes:
+            return self._changes[path]
+        try:
+            content = (self.root / path).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise errors.SegdelError(
+                f'cannot read {self.root / path}: {error.strerror}; check '
+                'the path and its permissions') from error
+        return content.decode('utf-8', 'surrogateescape')
+
+    def apply(self, diffs: List[diff.FileDiff]) -> 'Tree':
+        changes = dict(self._changes)
+        for file in self._present(diffs):
+            text = self.read(file.path)
+            if not file.is_new:
+                changes[file.path] = file.apply(text or '')
+            elif text is None:
+                changes[file.path] = file.hunks[0].new
+            else:
+                raise diff.Mismatch(file.path)
+        return Tree(self.root, changes)
+
+    def revert(self, diffs: List[diff.FileDiff]) -> 'Tree':
+        tree = self.apply([f.reversed() for f in diffs if not f.is_new])
+        tree = tree.without_files_added_by(diffs)
+        for file in diffs:
+            if file.is_new and tree.read(file.path) is not None:
+                raise diff.Mismatch(file.path)
+        return tree
+
+    def without_files_added_by(self, diffs: List[diff.FileDiff]) -> 'Tree':
+        changes = dict(self._changes)
+        for file in diffs:
+            if file.is_new and self.read(file.path) == file.hunks[0].new:
+                changes[file.path] = None
+        return Tree(self.root, changes)
+
+    def save(self) -> bool:
+        """Write every change or none. Return whether anything differed."""
+        disk = Tree(self.root)
+        pending = {path: text for path, text in self._changes.items()
+                   if text != disk.read(path)}
+        try:
+            with _signals_held(), contextlib.ExitStack() as undo:
+                for path, text in pending.items():
+                    before = disk.read(path)
+                    _write(self.root / path, text)
+                    undo.callback(_write, self.root / path, before)
+                undo.pop_all()
+        except OSError as error:
+            raise errors.SegdelError(
+                f'cannot write {self.root / path}: {error.strerror}. Nothing '
+                "was changed; run this as the tree's owner, with free space "
+                'on its disk') from error
+        return bool(pending)
+
+    def _present(self, diffs: List[diff.FileDiff]) -> List[diff.FileDiff]:
+        absent = tuple(folder for folder in OPTIONAL_FOLDERS
+                       if not (self.root / folder).is_dir())
+        return [file for file in diffs if not file.path.startswith(absent)]
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    before = signal.pthread_sigmask(
+        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _write(path: pathlib.Path, text: Optional[str]) -> None:
+    # Bytecode outlives its source on Python 2, and anywhere it is trusted
+    # when the source changes within one second and keeps its size.
+    for stale in [*path.parent.glob(f'{path.stem}.py[co]'),
+                  *path.parent.glob(f'__pycache__/{path.stem}.*.pyc')]:
+        with contextlib.suppress(OSError):
+            stale.unlink()
+    if text is None:
+        path.unlink()
+        return
+
+    # Never in place: installers hard-link files from a shared cache.
+    scratch = path.with_name(f'.{path.name}.segdel')
+    try:
+        scratch.write_bytes(text.encode('utf-8', 'surrogateescape'))
+        if path.exists():
+            shutil.copymode(path, scratch)
+        else:
+            scratch.chmod(0o644)
+        if os.geteuid() == 0:
+            owner = (path if path.exists() else path.parent).stat()
+            os.chown(scratch, owner.st_uid, owner.st_gid)
+        scratch.replace(path)
+    finally:
+        if scratch.exists():
+            scratch.unlink()

@@ -1,0 +1,112 @@
+"""Run the scenarios on real Neutron, without the patch and with it."""
+
+import argparse
+import dataclasses
+import pathlib
+import shutil
+import sys
+from typing import Any
+
+from neutron_segdel import errors
+from neutron_segdel.lab import command as lab_command
+from neutron_segdel.lab import launcher
+from neutron_segdel.lab import releases
+from neutron_segdel.lab import spec as specs
+from neutron_segdel import output
+from neutron_segdel import progress
+from neutron_segdel import results
+from neutron_segdel import runner
+from neutron_segdel import verdict
+from neutron_segdel_tempest import catalog
+
+
+@dataclasses.dataclass(frozen=True)
+class Run:
+    spec: specs.Spec
+    results: verdict.Results
+
+    @property
+    def title(self) -> str:
+        return f'{self.spec.version} {self.spec.state}'
+
+    @property
+    def exit_status(self) -> int:
+        return verdict.exit_status(self.results, self.spec.state)
+
+    def as_json(self) -> dict[str, Any]:
+        return {'neutron': self.spec.version, 'state': self.spec.state,
+                'with': self.spec.extras, 'exit_status': self.exit_status,
+                'rules': verdict.by_rule(self.results),
+                'scenarios': [dataclasses.asdict(r) for r in self.results]}
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f'{text!r} is not a number from 1 up')
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        '--neutron', metavar='V', action='append',
+        help=f'one of {", ".join(releases.RELEASES)}; repeatable (default: '
+             f'{releases.DEFAULT})')
+    which.add_argument('--all', action='store_true', help='every release')
+    lab_command.add_with_argument(parser)
+    parser.add_argument('--rounds', metavar='N', type=positive,
+                        help='rounds of each subnet-then-segment scenario')
+    parser.add_argument('--json', metavar='FILE', type=pathlib.Path,
+                        help='also write the results there')
+
+
+def plan(args: argparse.Namespace) -> list[specs.Spec]:
+    versions = (releases.RELEASES if args.all
+                else dict.fromkeys(args.neutron or [releases.DEFAULT]))
+    options = {'strict': 'true'}
+    if args.rounds:
+        options['rounds'] = str(args.rounds)
+    return [specs.Spec(version, state, args.extras, options)
+            for version in versions for state in releases.get(version).states]
+
+
+def run_scenarios(spec: specs.Spec) -> Run:
+    logs = launcher.new_log_folder()
+    progress.say(f'Neutron {spec.version} ({spec.state}): start, then test')
+    with progress.step(f'Neutron {spec.version} ({spec.state}) is tested'):
+        launcher.run(spec, [sys.executable, '-m', runner.__name__, str(logs)],
+                     logs)
+    done = Run(spec, results.read(logs / runner.STREAM, logs / runner.CONFIG))
+    if done.exit_status:
+        progress.say(f'{verdict.explain(done.results, spec.state)}\n'
+                     f'The logs are kept in {logs}')
+    else:
+        shutil.rmtree(logs)
+    return done
+
+
+def summary(runs: list[Run]) -> str:
+    columns = [verdict.by_rule(done.results) for done in runs]
+    table = output.table([
+        ['Rule', *(done.title for done in runs)],
+        *([rule, *(column.get(rule, '-') for column in columns)]
+          for rule in catalog.RULES)])
+    return '\n'.join([table, '', *(
+        f'{done.title}, {line}'
+        for done in runs for line in verdict.counts(done.results))])
+
+
+def run(args: argparse.Namespace) -> int:
+    planned = plan(args)
+    for spec in planned:
+        launcher.check(spec)
+    output.check_writable(args.json)
+
+    runs = [run_scenarios(spec) for spec in planned]
+    status = verdict.worst(done.exit_status for done in runs)
+    print(summary(runs))
+    print('Proved: the bug shows without the patch, and every rule holds '
+          'with it.' if status == errors.HOLDS else 'Not proved: see above.')
+    output.write_json(args.json, {
+        'exit_status': status, 'runs': [done.as_json() for done in runs]})
+    return status

@@ -1,0 +1,107 @@
+"""Read a Tempest run: one result for each scenario that it should have had."""
+
+import dataclasses
+import json
+import pathlib
+import re
+from typing import Any
+
+from oslo_config import cfg
+import subunit
+import testtools
+
+from neutron_segdel import errors
+from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import report
+from neutron_segdel_tempest import config
+
+HOLDS = 'holds'
+SKIPPED = 'skipped'
+MISSING = 'missing'
+UNTESTED = (report.ERROR, SKIPPED, MISSING)
+
+OUR_TEST = re.compile(r'neutron_segdel_tempest\.[\w.]+\.(test_\w+)(\[.*\])?')
+OUR_CLASS = re.compile(r'\w+Class \(neutron_segdel_tempest\.[\w.]+\)')
+# What the stream calls a failure in a class's set-up or clean-up.
+CLASS_FIXTURE = 'class fixture'
+
+
+@dataclasses.dataclass(frozen=True)
+class Result:
+    scenario: str
+    rule: str
+    # HOLDS, report.BUG, report.BROKEN, or one of UNTESTED.
+    outcome: str
+    message: str = ''
+    # rounds, refused, round_seconds and wins, where the scenario has them.
+    counts: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+
+def expected_scenarios(tempest_conf: pathlib.Path) -> list[str]:
+    conf = cfg.ConfigOpts()
+    conf.register_opts(config.OPTIONS, config.GROUP.name)
+    conf.register_opt(cfg.BoolOpt('ipv6', default=True),
+                      'network-feature-enabled')
+    try:
+        conf([], default_config_files=[str(tempest_conf)],
+             default_config_dirs=[])
+        conf.network_feature_enabled = conf['network-feature-enabled']
+        return [name for name, scenario in catalog.SCENARIOS.items()
+                if not scenario.skip_reason(conf)]
+    except (cfg.Error, UnicodeError, OSError) as error:
+        raise errors.SegdelError(
+            f'cannot use {tempest_conf}: {error}. Name the tempest.conf of '
+            'the run') from error
+
+
+def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
+    tests = _read_stream(stream)
+    by_name = {match[1]: test for test in tests
+               if (match := OUR_TEST.fullmatch(test['id']))}
+    classes = [test for test in tests if OUR_CLASS.fullmatch(test['id'])]
+    why_missing = _message(classes[0]) if classes else 'it is not in the run'
+
+    results = []
+    for name in expected_scenarios(tempest_conf):
+        rule = catalog.SCENARIOS[name].rule
+        results.append(_result(name, rule, by_name[name]) if name in by_name
+                       else Result(name, rule, MISSING, why_missing))
+    if all(result.outcome != MISSING for result in results):
+        results += [Result(test['id'], CLASS_FIXTURE, report.ERROR,
+                           _message(test))
+                    for test in classes if test['status'] == 'fail']
+    return results
+
+
+def _read_stream(stream: pathlib.Path) -> list[dict[str, Any]]:
+    tests: list[dict[str, Any]] = []
+    collector = testtools.StreamToDict(tests.append)
+    try:
+        with stream.open('rb') as file:
+            collector.startTestRun()
+            subunit.ByteStreamToStreamResult(
+                file, non_subunit_name='stdout').run(collector)
+            collector.stopTestRun()
+    except OSError as error:
+        raise errors.SegdelError(
+            f'cannot read {stream}: {error.strerror}. Make it with '
+            '"stestr last --subunit"') from error
+    return tests
+
+
+def _result(name: str, rule: str, test: dict[str, Any]) -> Result:
+    detail = test['details'].get(report.DETAIL)
+    counts = json.loads(b''.join(detail.iter_bytes())) if detail else {}
+    failure = counts.pop('failure', report.ERROR)
+    message = counts.pop('message', None) or _message(test)
+    if test['status'] == 'success':
+        return Result(name, rule, HOLDS, '', counts)
+    outcome = SKIPPED if test['status'] == 'skip' else failure
+    return Result(name, rule, outcome, message, counts)
+
+
+def _message(test: dict[str, Any]) -> str:
+    for name in ('reason', 'traceback'):
+        if name in test['details']:
+            return str(test['details'][name].as_text().strip())
+    return f'its status is {test["status"]}'

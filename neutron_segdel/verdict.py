@@ -1,0 +1,79 @@
+"""What a run's results must be for its Neutron state, and what they mean."""
+
+from collections.abc import Iterable
+from collections.abc import Sequence
+import textwrap
+
+from neutron_segdel import errors
+from neutron_segdel.patch import applier
+from neutron_segdel import results as result_types
+from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import report
+
+Results = Sequence[result_types.Result]
+
+REQUIRED = {
+    applier.UNFIXED: {catalog.AUTO_DELETE: report.BUG},
+    applier.STOCK: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
+    applier.PATCHED: dict.fromkeys(catalog.RULES, result_types.HOLDS),
+}
+# A rule's outcome is the first of these that one of its scenarios had.
+PRECEDENCE = (report.BROKEN, report.BUG, *result_types.UNTESTED,
+              result_types.HOLDS)
+
+
+def surprises(results: Results, state: str) -> list[result_types.Result]:
+    """The results that stand between a run and success."""
+    def is_fine(result: result_types.Result) -> bool:
+        if required := REQUIRED[state].get(result.rule):
+            return result.outcome == required
+        return result.outcome not in result_types.UNTESTED
+
+    return [result for result in results if not is_fine(result)]
+
+
+def exit_status(results: Results, state: str) -> int:
+    # An unfixed Neutron that passes has broken no rule, and proved nothing.
+    return worst(
+        errors.BROKEN if result.outcome in (report.BUG, report.BROKEN)
+        else errors.COULD_NOT_TELL for result in surprises(results, state))
+
+
+def worst(statuses: Iterable[int]) -> int:
+    return max(statuses, default=errors.HOLDS, key=(
+        errors.HOLDS, errors.COULD_NOT_TELL, errors.BROKEN).index)
+
+
+def by_rule(results: Results) -> dict[str, str]:
+    return {rule: min(outcomes, key=PRECEDENCE.index)
+            for rule in catalog.RULES
+            if (outcomes := [result.outcome for result in results
+                             if result.rule == rule])}
+
+
+def explain(results: Results, state: str) -> str:
+    """A paragraph for each surprise."""
+    paragraphs = []
+    for result in surprises(results, state):
+        wanted = REQUIRED[state].get(result.rule, 'a result')
+        paragraphs.append(
+            f'{result.scenario}: {result.outcome}, where {state} needs '
+            f'"{wanted}"\n{textwrap.indent(result.message, "    ")}'.rstrip())
+    return '\n'.join(paragraphs)
+
+
+def counts(results: Results) -> list[str]:
+    lines = []
+    raced = [result.counts for result in results if 'refused' in result.counts]
+    if raced:
+        lines.append(
+            f'subnet, then segment: {sum(c["refused"] for c in raced)} of '
+            f'{sum(c["rounds"] for c in raced)} rounds got 409 SegmentInUse')
+    for result in results:
+        if result.outcome == result_types.HOLDS and 'wins' in result.counts:
+            wins = result.counts['wins']
+            lines.append(
+                f'{result.rule}: {result.counts["rounds"]} rounds; in flight '
+                f'together, the delete won {wins["delete"]} and lost '
+                f'{wins["rival"]}')
+    return lines

@@ -1,0 +1,59 @@
+"""The rule that each scenario checks, and when it is expected to run.
+
+The scenarios skip by this table, and a run is judged by it.
+"""
+
+from collections.abc import Callable
+from collections.abc import Sequence
+import dataclasses
+
+from oslo_config import cfg
+
+AUTO_DELETE = 'auto-delete'
+UPSTREAM_RULES = (AUTO_DELETE, 'user ports block', 'subnets block')
+STRICT_RULES = ('harmless refusal', 'named blockers', 'bind race',
+                'subnet race', 'SLAAC teardown')
+RULES = UPSTREAM_RULES + STRICT_RULES
+
+
+@dataclasses.dataclass(frozen=True)
+class Need:
+    is_met: Callable[[cfg.ConfigOpts], object]
+    skip_reason: str
+
+
+STRICT = Need(lambda conf: conf.segdel.strict,
+              '[segdel] strict is off: no upstream release keeps all of the '
+              'strict rules')
+IPV6 = Need(lambda conf: conf.network_feature_enabled.ipv6,
+            '[network-feature-enabled] ipv6 is off')
+ROUTED = Need(lambda conf: conf.segdel.routed_ipv4 or IPV6.is_met(conf),
+              f'[segdel] routed_ipv4 is off, and {IPV6.skip_reason}')
+
+
+@dataclasses.dataclass(frozen=True)
+class Scenario:
+    rule: str
+    needs: Sequence[Need] = ()
+
+    def skip_reason(self, conf: cfg.ConfigOpts) -> str | None:
+        strict = [STRICT] if self.rule in STRICT_RULES else []
+        return next((need.skip_reason for need in (*strict, *self.needs)
+                     if not need.is_met(conf)), None)
+
+
+# By the name of the test method.
+SCENARIOS = {
+    'test_subnet_then_segment': Scenario(AUTO_DELETE),
+    'test_routed_subnet_then_segment': Scenario(AUTO_DELETE, [ROUTED]),
+    'test_ipv6_subnet_then_segment': Scenario(AUTO_DELETE, [IPV6]),
+    'test_dual_stack_subnets_then_segment': Scenario(AUTO_DELETE, [IPV6]),
+    'test_leftover_dhcp_port': Scenario(AUTO_DELETE),
+    'test_user_port_blocks': Scenario('user ports block'),
+    'test_subnet_blocks': Scenario('subnets block', [ROUTED]),
+    'test_refusal_keeps_dhcp_port': Scenario('harmless refusal', [ROUTED]),
+    'test_refusal_names_blockers': Scenario('named blockers'),
+    'test_bind_race': Scenario('bind race'),
+    'test_subnet_race': Scenario('subnet race', [ROUTED]),
+    'test_slaac_subnet_then_segment': Scenario('SLAAC teardown', [IPV6]),
+}

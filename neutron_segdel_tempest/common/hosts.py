@@ -1,0 +1,57 @@
+"""Check against the agents that the layout forces the DHCP port's segment.
+
+The API does not show which segment a port is bound to.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from neutron_segdel_tempest.common import report
+
+Agent = dict[str, Any]
+
+
+def physnets_by_dhcp_host(agents: Iterable[Agent]) -> dict[str, set[str]]:
+    """What each host with a live DHCP agent can bind a DHCP port to."""
+    live = [agent for agent in agents if agent['alive']]
+    found: dict[str, set[str]] = {
+        agent['host']: set() for agent in live
+        if agent['agent_type'] == 'DHCP agent' and agent['admin_state_up']}
+    for agent in live:
+        if agent['host'] in found:
+            for key in ('bridge_mappings', 'interface_mappings'):
+                found[agent['host']].update(
+                    agent['configurations'].get(key, ()))
+    return found
+
+
+def dhcp_hosts(agents: Iterable[Agent], options: Any) -> list[str]:
+    """The hosts that may serve the segment. Raises on a wrong layout."""
+    mapped = physnets_by_dhcp_host(agents)
+    if not mapped:
+        raise report.Inconclusive(
+            'No DHCP agent is alive and enabled, so no DHCP port would be '
+            'made. Start neutron-dhcp-agent; ML2/OVN has none by default.')
+    seen = 'The DHCP hosts map: ' + '; '.join(
+        f'{host}: {", ".join(sorted(physnets)) or "nothing"}'
+        for host, physnets in sorted(mapped.items()))
+
+    hosts = sorted(host for host, physnets in mapped.items()
+                   if options.segment_physnet in physnets)
+    if not hosts:
+        raise report.Inconclusive(
+            f'[segdel] segment_physnet is {options.segment_physnet}, which '
+            'no live L2 agent on a DHCP host maps. Name one that is mapped; '
+            f'is it swapped with network_physnet? {seen}')
+    if any(options.network_physnet in found for found in mapped.values()):
+        raise report.Inconclusive(
+            f'[segdel] network_physnet is {options.network_physnet}, which a '
+            'DHCP host maps, so the DHCP port could bind to the wrong '
+            f'segment. Name one that none maps, or leave it empty. {seen}')
+    if len(hosts) < options.dhcp_agents_per_network:
+        raise report.Inconclusive(
+            '[segdel] dhcp_agents_per_network is '
+            f'{options.dhcp_agents_per_network}, but {len(hosts)} DHCP '
+            f'host(s) map {options.segment_physnet}. Lower it, or start the '
+            f'missing agents. {seen}')
+    return hosts

@@ -1,0 +1,21 @@
+"""The entry point that Tempest loads."""
+
+import pathlib
+
+from oslo_config import cfg
+from tempest.test_discover import plugins
+
+from neutron_segdel_tempest import config
+
+
+class SegdelPlugin(plugins.TempestPlugin):
+    def load_tests(self) -> tuple[str, str]:
+        package = pathlib.Path(__file__).absolute().parent
+        return str(package / 'tests'), str(package.parent)
+
+    def register_opts(self, conf: cfg.ConfigOpts) -> None:
+        conf.register_group(config.GROUP)
+        conf.register_opts(config.OPTIONS, config.GROUP)
+
+    def get_opt_lists(self) -> list[tuple[str, list[cfg.Opt]]]:
+        return [(config.GROUP.name, config.OPTIONS)]

@@ -1,0 +1,196 @@
+"""What the scenarios share: skips, the layout check, rounds and assertions."""
+
+from collections.abc import Callable
+from collections.abc import Iterable
+from collections.abc import Iterator
+import functools
+import json
+import time
+from typing import Any
+
+from oslo_concurrency.fixture import lockutils
+from oslo_log import log
+from tempest import config
+from tempest import test
+from testtools import content
+from testtools import content_type
+
+from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import calls
+from neutron_segdel_tempest.common import cloud
+from neutron_segdel_tempest.common import hosts
+from neutron_segdel_tempest.common import report
+from neutron_segdel_tempest.common import sweep
+from neutron_segdel_tempest.common import waiters
+
+CONF = config.CONF
+LOG = log.getLogger(__name__)
+
+
+def repeated(scenario: Callable[[Any], None]) -> Callable[[Any], None]:
+    """Run a scenario [segdel] rounds times, and count those that hit the bug.
+
+    This is no retry: each round has new resources, and all must pass.
+    """
+    @functools.wraps(scenario)
+    def run_rounds(self: 'SegmentTest') -> None:
+        refusals = []
+        seconds = self.report['round_seconds'] = []
+        for _ in range(CONF.segdel.rounds):
+            started = time.monotonic()
+            try:
+                scenario(self)
+            except report.SegmentStillBound as refusal:
+                refusals.append(refusal)
+            self.cloud.reset()
+            seconds.append(round(time.monotonic() - started, 3))
+            self.report.update(rounds=len(seconds), refused=len(refusals))
+        if refusals:
+            raise report.SegmentStillBound(
+                f'In {len(refusals)} of {len(seconds)} rounds, first this '
+                f'one: {refusals[0]}')
+
+    return run_rounds
+
+
+class SegmentTest(test.BaseTestCase):
+    # Segments, provider networks and bindings are all admin-only.
+    credentials = ['admin']
+
+    @classmethod
+    def skip_checks(cls) -> None:
+        super().skip_checks()
+        if not CONF.service_available.neutron:
+            raise cls.skipException('[service_available] neutron is off')
+        if not {'all', 'segment'} & set(
+                CONF.network_feature_enabled.api_extensions):
+            raise cls.skipException(
+                '[network-feature-enabled] api_extensions lacks segment')
+
+    @classmethod
+    def setup_credentials(cls) -> None:
+        # A default network would keep the DHCP agent busy during the race.
+        cls.set_network_resources()
+        super().setup_credentials()
+
+    def setUp(self) -> None:
+        super().setUp()
+        if reason := catalog.SCENARIOS[self._testMethodName].skip_reason(CONF):
+            self.skipTest(reason)
+
+        self.report: dict[str, Any] = {}
+        self.addDetail(report.DETAIL, content.Content(
+            content_type.JSON, lambda: [json.dumps(self.report).encode()]))
+        self.addOnException(self._note_failure)
+
+        if CONF.segdel.segment_network_type == 'flat':
+            # A physnet has room for one flat segment.
+            self.useFixture(lockutils.LockFixture('segdel-flat'))
+        self.agents = self.os_admin.network_agents_client.list_agents()[
+            'agents']
+        self.dhcp_hosts = hosts.dhcp_hosts(self.agents, CONF.segdel)
+        self.cloud = self.useFixture(cloud.Cloud(self.os_admin))
+
+    def _note_failure(self, exc_info: Any) -> None:
+        # A failed clean-up after the bug must not pass for the bug alone.
+        self.report['failure'] = max(
+            report.classify(exc_info[1]),
+            self.report.get('failure', report.BUG), key=report.FAILURES.index)
+        self.report.setdefault('message', str(exc_info[1]))
+
+    def wait_for_dhcp(self, *subnets: cloud.Resource) -> list[cloud.Resource]:
+        """Return the DHCP ports, once they are ACTIVE on the segment."""
+        ports = waiters.wait_for_dhcp_ports(
+            self.cloud, list(subnets), CONF.segdel.dhcp_agents_per_network)
+        vif_type = CONF.segdel.dhcp_vif_type
+        for port in ports:
+            if port['binding:host_id'] not in self.dhcp_hosts:
+                raise report.Inconclusive(
+                    'A DHCP port is on a host that does not map [segdel] '
+                    f'segment_physnet: {cloud.describe_ports([port])}')
+            if vif_type and port['binding:vif_type'] != vif_type:
+                raise report.Inconclusive(
+                    f'[segdel] dhcp_vif_type is {vif_type}, but the DHCP '
+                    f'port is: {cloud.describe_ports([port])}')
+        return ports
+
+    def overlapping_rounds(self) -> Iterator[sweep.Sweep]:
+        """Yield for each round, until both sides have won an overlap."""
+        race = sweep.Sweep()
+        deadline = None
+        while (race.rounds < CONF.segdel.overlap_rounds or
+               not all(race.wins.values())):
+            if race.rounds >= CONF.segdel.overlap_rounds:
+                now = time.monotonic()
+                deadline = deadline or now + CONF.segdel.overlap_timeout
+                if now >= deadline:
+                    raise report.Inconclusive(
+                        'The overlap was not tested: with both requests in '
+                        f'flight, the wins in {race.rounds} rounds were '
+                        f'{race.wins}. Raise [segdel] overlap_timeout, or '
+                        'give Neutron more API workers.')
+            yield race
+            self.report.update(rounds=race.rounds, wins=race.wins)
+        LOG.info('Wins in %d rounds: %s', race.rounds, race.wins)
+
+    def explain(self, segment: cloud.Resource, *requests: calls.Call) -> str:
+        ports = self.cloud.list_ports(segment['network_id'])
+        return (f'\n{calls.timeline(*requests)}\nPorts left on the network: '
+                f'{cloud.describe_ports(ports)}')
+
+    def assert_deleted(self, segment: cloud.Resource,
+                       dhcp_ports: list[cloud.Resource],
+                       *deletes: calls.Call) -> None:
+        """Every delete got 204, and left no trace of the segment."""
+        *earlier, segment_delete = deletes
+        if any(delete.status != 204 for delete in deletes):
+            details = self.explain(segment, *deletes)
+            if segment_delete.is_segment_in_use and all(
+                    delete.status == 204 for delete in earlier):
+                raise report.SegmentStillBound(
+                    f'A DHCP port blocked the segment delete.{details}')
+            self.fail(f'A delete did not get 204.{details}')
+
+        network_id = segment['network_id']
+        left = [*self.cloud.list_ports(network_id),
+                *self.cloud.list_segments(network_id=network_id)]
+        if survivors := _ids(left) & _ids([segment, *dhcp_ports]):
+            self.fail(f'Still there: {", ".join(survivors)}'
+                      f'{self.explain(segment, *deletes)}')
+
+        copy = self.cloud.copy_segment(segment)
+        # Another worker may have been given the id that was just freed.
+        if copy.status != 201 and not any(
+                other['segmentation_id'] == segment['segmentation_id']
+                for other in self.cloud.list_segments(
+                    physical_network=segment['physical_network'])):
+            self.fail('The VLAN id was not freed.'
+                      f'{self.explain(segment, *deletes, copy)}')
+
+    def assert_refused(self, segment: cloud.Resource, delete: calls.Call,
+                       *kept_ports: cloud.Resource) -> None:
+        """409 SegmentInUse, with the segment and these ports as they were."""
+        if not delete.is_segment_in_use:
+            self.fail('The delete did not get 409 SegmentInUse.'
+                      f'{self.explain(segment, delete)}')
+        self.assertIn(segment['id'], _ids(
+            self.cloud.list_segments(network_id=segment['network_id'])))
+        self.assert_unchanged(segment, kept_ports, delete)
+
+    def assert_unchanged(self, segment: cloud.Resource,
+                         ports: Iterable[cloud.Resource],
+                         *requests: calls.Call) -> None:
+        now = {port['id']: port
+               for port in self.cloud.list_ports(segment['network_id'])}
+        for port in ports:
+            for key in ('status', 'fixed_ips', 'binding:vif_type',
+                        'binding:host_id', 'binding:vif_details'):
+                if now.get(port['id'], {}).get(key) != port[key]:
+                    what = (f'changed its {key}' if port['id'] in now
+                            else 'was deleted')
+                    self.fail(f'Port {port["id"]} {what}.'
+                              f'{self.explain(segment, *requests)}')
+
+
+def _ids(resources: list[cloud.Resource]) -> set[str]:
+    return {resource['id'] for resource in resources}

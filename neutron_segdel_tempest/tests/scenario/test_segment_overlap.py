@@ -1,0 +1,52 @@
+"""A segment delete and another request, both in flight: one of them wins."""
+
+from functools import partial
+
+from tempest.lib import decorators
+
+from neutron_segdel_tempest.common import cloud
+from neutron_segdel_tempest.tests.scenario import base
+
+
+class OverlapTest(base.SegmentTest):
+
+    @decorators.idempotent_id('8c523066-5926-4924-9228-479dcc077a8e')
+    def test_bind_race(self) -> None:
+        """409 with the port bound, or 204 with the port not bound."""
+        # With no subnet, REST shows a binding that outlived its segment.
+        network, segment = self.cloud.create_segmented_network()
+        port = self.cloud.create_port(network)
+
+        for race in self.overlapping_rounds():
+            bind, delete = race.run(
+                partial(self.cloud.bind_port, port, self.dhcp_hosts[0]),
+                partial(self.cloud.delete_segment, segment))
+
+            bound = cloud.is_bound(self.cloud.show_port(port))
+            if (bind.status, delete.status, bound) not in (
+                    (200, 409, True), (200, 204, False)):
+                self.fail('Neither the binding nor the delete won cleanly.'
+                          f'{self.explain(segment, bind, delete)}')
+
+            self.cloud.unbind_port(port)
+            if delete.status == 204:
+                segment = self.cloud.create_dhcp_segment(network)
+
+    @decorators.idempotent_id('09f5694a-43d3-4a09-98ce-06e6d993b43e')
+    def test_subnet_race(self) -> None:
+        """Subnet create and segment delete: 201 and 409, or 404 and 204."""
+        network, segment = self.cloud.create_segmented_network()
+
+        for race in self.overlapping_rounds():
+            create, delete = race.run(
+                partial(self.cloud.add_routed_subnet, segment),
+                partial(self.cloud.delete_segment, segment))
+
+            if (create.status, delete.status) not in ((201, 409), (404, 204)):
+                self.fail('Neither the subnet nor the delete won cleanly.'
+                          f'{self.explain(segment, create, delete)}')
+
+            if delete.status == 204:
+                segment = self.cloud.create_dhcp_segment(network)
+            else:
+                self.cloud.remove_subnets(network)

@@ -1,0 +1,55 @@
+"""Write the lock files of the lab's environments.
+
+Usage: python -m tools.make_locks [NAME...]
+"""
+
+import pathlib
+import sys
+import tempfile
+
+from neutron_segdel.lab import environments
+from neutron_segdel.lab import releases
+from neutron_segdel.lab import services
+
+TODAY = '2026-12-01'
+# Tempita 0.5 needs use_2to3, which setuptools has dropped.
+OLD = ['tempita==0.6.0']
+UNDATED = ('neutron', 'setuptools', 'tempita', 'wheel')
+
+# Dependencies are dated at the series' first release: later ones break it.
+RECIPES = {
+    'neutron-14.4.2': ('2019-10-20', ['neutron==14.4.2', *OLD]),
+    'neutron-16.0.0': ('2020-05-20', ['neutron==16.0.0', *OLD]),
+    'neutron-25.2.3': ('2024-10-03', ['neutron==25.2.3', 'setuptools<76']),
+    'neutron-29.0.0': ('2026-10-05',
+                       ['neutron==29.0.0', 'eventlet', 'gunicorn']),
+    'keystone-30.0.0': ('2026-10-05', ['keystone==30.0.0', 'gunicorn']),
+    'heat-27.0.1': (TODAY, ['openstack-heat==27.0.1', 'gunicorn']),
+}
+
+
+def write_lock(environment: environments.Environment) -> None:
+    date, requirements = RECIPES[environment.name]
+    with tempfile.TemporaryDirectory() as scratch:
+        wanted = pathlib.Path(scratch, 'wanted.in')
+        wanted.write_text('\n'.join([*requirements, 'PyMySQL']))
+        environment.lock.unlink(missing_ok=True)
+        environments.uv(
+            'pip', 'compile', str(wanted), f'--exclude-newer={date}',
+            f'--python={environments.find_python(environment.pythons)}',
+            *(f'--exclude-newer-package={name}={TODAY}' for name in UNDATED),
+            *environment.build_options, '--no-header', '--no-annotate',
+            f'--output-file={environment.lock}')
+
+
+def main(names: list[str]) -> None:
+    known = [release.environment for release in releases.RELEASES.values()]
+    known += [service.environment for service in services.ALL
+              if service.environment]
+    for environment in known:
+        if not names or environment.name in names:
+            write_lock(environment)
+
+
+if __name__ == '__main__':
+    main(sys.argv[1:])
