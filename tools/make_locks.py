@@ -21,8 +21,9 @@ RECIPES = {
     'neutron-14.4.2': ('2019-10-20', ['neutron==14.4.2', *OLD]),
     'neutron-16.0.0': ('2020-05-20', ['neutron==16.0.0', *OLD]),
     'neutron-25.2.3': ('2024-10-03', ['neutron==25.2.3', 'setuptools<76']),
-    'neutron-29.0.0': ('2026-10-05',
-                       ['neutron==29.0.0', 'eventlet', 'gunicorn']),
+    # It imports eventlet and pyroute2 without requiring them.
+    'neutron-29.0.0': ('2026-10-05', ['neutron==29.0.0', 'eventlet',
+                                      'pyroute2==0.8.1', 'gunicorn']),
     'keystone-30.0.0': ('2026-10-05', ['keystone==30.0.0', 'gunicorn']),
     'heat-27.0.1': (TODAY, ['openstack-heat==27.0.1', 'gunicorn']),
 }

@@ -66,4 +66,4 @@ def create(lab: runtime.Lab, database: str, key: str,
 
 
 SERVICE = runtime.Service(NAME, start, programs={
-    'mariadbd': 'mariadb-server', 'mariadb-dump': 'mariadb-client'})
+    'mariadbd': 'mariadb-server-core', 'mariadb-dump': 'mariadb-client'})
