@@ -3,9 +3,9 @@
 import argparse
 import pathlib
 
-from neutron_segdel.patch import applier
 from neutron_segdel import results
 from neutron_segdel import verdict
+from neutron_segdel.patch import applier
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,15 +8,15 @@ import sys
 from typing import Any
 
 from neutron_segdel import errors
-from neutron_segdel.lab import command as lab_command
-from neutron_segdel.lab import launcher
-from neutron_segdel.lab import releases
-from neutron_segdel.lab import spec as specs
 from neutron_segdel import output
 from neutron_segdel import progress
 from neutron_segdel import results
 from neutron_segdel import runner
 from neutron_segdel import verdict
+from neutron_segdel.lab import command as lab_command
+from neutron_segdel.lab import launcher
+from neutron_segdel.lab import releases
+from neutron_segdel.lab import spec as specs
 from neutron_segdel_tempest import catalog
 
 

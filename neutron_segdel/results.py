@@ -4,6 +4,7 @@ import dataclasses
 import json
 import pathlib
 import re
+import types
 from typing import Any
 
 from oslo_config import cfg
@@ -12,8 +13,8 @@ import testtools
 
 from neutron_segdel import errors
 from neutron_segdel_tempest import catalog
-from neutron_segdel_tempest.common import report
 from neutron_segdel_tempest import config
+from neutron_segdel_tempest.common import report
 
 HOLDS = 'holds'
 SKIPPED = 'skipped'
@@ -45,9 +46,11 @@ def expected_scenarios(tempest_conf: pathlib.Path) -> list[str]:
     try:
         conf([], default_config_files=[str(tempest_conf)],
              default_config_dirs=[])
-        conf.network_feature_enabled = conf['network-feature-enabled']
+        # Tempest's CONF spells a group's name with underscores.
+        groups = types.SimpleNamespace(
+            **{name.replace('-', '_'): conf[name] for name in conf})
         return [name for name, scenario in catalog.SCENARIOS.items()
-                if not scenario.skip_reason(conf)]
+                if not scenario.skip_reason(groups)]
     except (cfg.Error, UnicodeError, OSError) as error:
         raise errors.SegdelError(
             f'cannot use {tempest_conf}: {error}. Name the tempest.conf of '
@@ -74,7 +77,7 @@ def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
 
 
 def _read_stream(stream: pathlib.Path) -> list[dict[str, Any]]:
-    tests: list[dict[str, Any]] = []
+    tests: list[Any] = []
     collector = testtools.StreamToDict(tests.append)
     try:
         with stream.open('rb') as file:

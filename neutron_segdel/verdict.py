@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import textwrap
 
 from neutron_segdel import errors
-from neutron_segdel.patch import applier
 from neutron_segdel import results as result_types
+from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import report
 

@@ -6,8 +6,7 @@ The scenarios skip by this table, and a run is judged by it.
 from collections.abc import Callable
 from collections.abc import Sequence
 import dataclasses
-
-from oslo_config import cfg
+from typing import Any
 
 AUTO_DELETE = 'auto-delete'
 UPSTREAM_RULES = (AUTO_DELETE, 'user ports block', 'subnets block')
@@ -18,7 +17,7 @@ RULES = UPSTREAM_RULES + STRICT_RULES
 
 @dataclasses.dataclass(frozen=True)
 class Need:
-    is_met: Callable[[cfg.ConfigOpts], object]
+    is_met: Callable[[Any], object]
     skip_reason: str
 
 
@@ -36,7 +35,7 @@ class Scenario:
     rule: str
     needs: Sequence[Need] = ()
 
-    def skip_reason(self, conf: cfg.ConfigOpts) -> str | None:
+    def skip_reason(self, conf: Any) -> str | None:
         strict = [STRICT] if self.rule in STRICT_RULES else []
         return next((need.skip_reason for need in (*strict, *self.needs)
                      if not need.is_met(conf)), None)

@@ -8,6 +8,7 @@ import difflib
 import pathlib
 import textwrap
 
+from neutron_segdel.patch import diff
 from neutron_segdel.patch import families
 from tools import pypi_trees
 
@@ -56,14 +57,21 @@ class Draft:
         self.replace(path, line, line + MODULE_IMPORT)
 
     def diff(self, header: str, context: int) -> str:
-        lines = [header]
-        for path, text in sorted(self.files.items()):
-            original = self.original(path)
-            lines += difflib.unified_diff(
-                original.splitlines(True), text.splitlines(True),
-                f'a/{path}' if original else '/dev/null', f'b/{path}',
-                n=context)
-        return ''.join(lines)
+        return header + ''.join(self._file_diff(path, context)
+                                for path in sorted(self.files))
+
+    def _file_diff(self, path: str, context: int) -> str:
+        """With more context where a hunk would fit in two places."""
+        old, new = self.original(path), self.files[path]
+        text = ''.join(difflib.unified_diff(
+            old.splitlines(True), new.splitlines(True),
+            f'a/{path}' if old else '/dev/null', f'b/{path}', n=context))
+        [parsed] = diff.parse(text)
+        try:
+            parsed.reversed().apply(parsed.apply(old))
+        except diff.Mismatch:
+            return self._file_diff(path, context + 1)
+        return text
 
 
 def hook_in(draft: Draft) -> None:
@@ -167,10 +175,10 @@ def stein() -> str:
 def train() -> str:
     draft = Draft('16.0.0')
     free_slaac_subnets(draft)
-    return backport(draft, '15.1.0 to 21.x')
+    return backport(draft, '15.1.0 to 25.x')
 
 
-def antelope() -> str:
+def epoxy() -> str:
     draft = Draft('29.0.0')
     hook_in(draft)
     free_slaac_subnets(draft)
@@ -178,7 +186,7 @@ def antelope() -> str:
     update_tests(draft)
     draft.add('releasenotes/notes/safe-segment-delete-5d0f7c3e9a41b862.yaml',
               'release-note.yaml')
-    return draft.diff(header('This applies to 22.0.0 and later.'), context=1)
+    return draft.diff(header('This applies to 26.0.0 and later.'), context=2)
 
 
 def unfix() -> str:
@@ -193,7 +201,7 @@ def unfix() -> str:
 
 
 def generate() -> dict[str, str]:
-    return {make.__name__: make() for make in (stein, train, antelope, unfix)}
+    return {make.__name__: make() for make in (stein, train, epoxy, unfix)}
 
 
 if __name__ == '__main__':

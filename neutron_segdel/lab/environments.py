@@ -5,6 +5,7 @@ import hashlib
 import os
 import pathlib
 import pwd
+import re
 import subprocess
 
 import uv as uv_package
@@ -21,8 +22,8 @@ BUILD_CONSTRAINTS = LOCKS / 'build-constraints.txt'
 class Environment:
     name: str
     pythons: tuple[str, ...]
-    # Old source packages only build with the tools of their time.
-    old_build_tools: bool = False
+    # Its packages predate today's setuptools and kernels.
+    legacy: bool = False
 
     @property
     def lock(self) -> pathlib.Path:
@@ -43,7 +44,7 @@ class Environment:
 
     @property
     def build_options(self) -> list[str]:
-        if not self.old_build_tools:
+        if not self.legacy:
             return []
         # As a URI, because uv splits this option's value at spaces.
         return ['--build-constraints', BUILD_CONSTRAINTS.as_uri()]
@@ -65,6 +66,20 @@ class Environment:
             uv('pip', 'install', '--python', str(path), '--no-deps',
                '--compile-bytecode', '--requirements', str(self.lock),
                *self.build_options)
+            if self.legacy:
+                self._mend_pyroute2()
+
+    def _mend_pyroute2(self) -> None:
+        """Stop it from sending NLM_F_EXCL with a netlink delete.
+
+        Since Linux 5.19 that bit means "bulk", and the delete is refused. The
+        DHCP agent then strands a port, on which ovs-vswitchd spins.
+        """
+        module = self.site_packages / 'pyroute2/iproute/linux.py'
+        text = re.sub(r'\((RTM_DEL\w+), flags_(create|make)\)',
+                      r'(\1, NLM_F_REQUEST | NLM_F_ACK)', module.read_text())
+        module.unlink()  # It is a hard link into uv's cache.
+        module.write_text(text)
 
 
 def uv(*args: str) -> str:
@@ -84,7 +99,7 @@ def uv(*args: str) -> str:
 def find_python(versions: tuple[str, ...]) -> str:
     """Look on PATH, then in pyenv, then ask uv for a download."""
     for version in versions:
-        for request in (version, *_pyenv_pythons(version)):
+        for request in (version, *pyenv_pythons(version)):
             try:
                 return uv('python', 'find', '--system', request)
             except errors.SegdelError:
@@ -100,7 +115,7 @@ def find_python(versions: tuple[str, ...]) -> str:
             f'or put python{version} on PATH') from error
 
 
-def _pyenv_pythons(version: str) -> list[str]:
+def pyenv_pythons(version: str) -> list[str]:
     roots = [os.environ.get('PYENV_ROOT'), os.path.expanduser('~/.pyenv')]
     if sudo_uid := os.environ.get('SUDO_UID'):
         roots.append(f'{pwd.getpwuid(int(sudo_uid)).pw_dir}/.pyenv')

@@ -12,7 +12,7 @@ class Release:
     version: str
     pythons: tuple[str, ...]
     upstream_fix: bool
-    old_build_tools: bool = False
+    legacy: bool = False
     has_linuxbridge: bool = True
     # Without it the API is a WSGI application beside neutron-rpc-server.
     has_neutron_server: bool = True
@@ -20,7 +20,7 @@ class Release:
     @property
     def environment(self) -> environments.Environment:
         return environments.Environment(f'neutron-{self.version}',
-                                        self.pythons, self.old_build_tools)
+                                        self.pythons, self.legacy)
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -31,8 +31,8 @@ class Release:
 
 DEFAULT = '16.0.0'
 RELEASES = {release.version: release for release in (
-    Release('14.4.2', ('3.7',), upstream_fix=False, old_build_tools=True),
-    Release('16.0.0', ('3.8',), upstream_fix=False, old_build_tools=True),
+    Release('14.4.2', ('3.7',), upstream_fix=False, legacy=True),
+    Release('16.0.0', ('3.8',), upstream_fix=False, legacy=True),
     Release('25.2.3', ('3.11', '3.12'), upstream_fix=True),
     Release('29.0.0', ('3.11', '3.12'), upstream_fix=True,
             has_linuxbridge=False, has_neutron_server=False),

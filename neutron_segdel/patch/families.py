@@ -9,7 +9,7 @@ from typing import Optional
 from neutron_segdel.patch import diff
 
 # Named after the first series that each fits; a tree takes the first match.
-FAMILIES = ('antelope', 'train', 'stein')
+FAMILIES = ('epoxy', 'train', 'stein')
 UNFIX = 'unfix'
 
 GUARD_FILE = 'neutron/plugins/ml2/db.py'
@@ -49,5 +49,5 @@ def has_upstream_fix(guard_file_text: str) -> Optional[bool]:
 def candidates(slaac_file_text: str) -> List[str]:
     """The families that would make every rule hold on a stock tree."""
     if SLAAC_CHECK in slaac_file_text:
-        return ['antelope', 'train']
+        return ['epoxy', 'train']
     return ['stein']

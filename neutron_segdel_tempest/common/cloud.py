@@ -8,9 +8,9 @@ from typing import Any
 
 import fixtures
 from tempest import config
+from tempest.lib import exceptions
 from tempest.lib.common.utils import data_utils
 from tempest.lib.common.utils import test_utils
-from tempest.lib import exceptions
 
 from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import report

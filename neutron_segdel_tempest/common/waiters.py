@@ -6,8 +6,8 @@ from typing import Any
 from typing import TypeVar
 
 from tempest import config
-from tempest.lib.common.utils import test_utils
 from tempest.lib import exceptions
+from tempest.lib.common.utils import test_utils
 
 from neutron_segdel_tempest.common import cloud as clouds
 from neutron_segdel_tempest.common import report

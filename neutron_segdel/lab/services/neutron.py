@@ -20,9 +20,6 @@ MESSAGING = f"""\
 [DEFAULT]
 transport_url = {rabbitmq.URL}
 core_plugin = ml2
-
-[oslo_messaging_rabbit]
-rabbit_retry_backoff = 0
 """
 
 CONFIG = f"""\
@@ -102,6 +99,8 @@ def start(lab: runtime.Lab) -> None:
     mariadb.create(lab, NAME, environment.key, lambda: lab.run(
         NAME, 'neutron-db-manage', *options, 'upgrade', 'heads'))
 
+    # A server that finds no broker sleeps for seconds between its tries.
+    rabbitmq.wait_until_up(lab)
     if lab.release.has_neutron_server:
         rpc_server = NAME
         lab.spawn(NAME, 'neutron-server', *options)

@@ -29,6 +29,10 @@ def start(lab: runtime.Lab) -> None:
         # One scheduler that never spins leaves the cores to Python.
         RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=(
             '+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none +Q 1024'))
+    wait_until_up(lab)
+
+
+def wait_until_up(lab: runtime.Lab) -> None:
     lab.wait_for_port(NAME, 5672)
 
 

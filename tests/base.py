@@ -1,0 +1,52 @@
+import pathlib
+import shutil
+import subprocess
+import sysconfig
+
+import fixtures
+import testtools
+
+from neutron_segdel.patch import families
+from tools import pypi_trees
+
+CHECKOUT = pathlib.Path(__file__).parents[1]
+SCRIPTS = pathlib.Path(sysconfig.get_path('scripts'))
+SEGDEL = SCRIPTS / 'segdel'
+
+
+def snapshot(root):
+    return {str(path.relative_to(root)): (path.read_bytes(),
+                                          path.stat().st_mode)
+            for path in root.rglob('*') if path.is_file()}
+
+
+class TestCase(testtools.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.tmp = pathlib.Path(self.useFixture(fixtures.TempDir()).path)
+
+    def call(self, *argv, status=0, **kwargs):
+        result = subprocess.run([str(word) for word in argv], text=True,
+                                capture_output=True, timeout=1200, **kwargs)
+        self.assertEqual(status, result.returncode,
+                         result.stdout + result.stderr)
+        return result
+
+    def segdel(self, *args, **kwargs):
+        return self.call(SEGDEL, *args, **kwargs)
+
+    def neutron_tree(self, version, name='site packages'):
+        """The part of a PyPI release that the patch or the plugin reads."""
+        release, root = pypi_trees.fetch(version), self.tmp / name
+        paths = {file.path for family in families.FAMILIES
+                 for file in families.load(family)}
+        paths.update([
+            'neutron/conf/experimental.py',
+            'neutron/tests/unit/extensions/__init__.py',
+            'neutron/plugins/ml2/drivers/linuxbridge/mech_driver/'
+            'mech_linuxbridge.py'])
+        for path in paths:
+            if (release / path).exists():
+                (root / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(release / path, root / path)
+        return root

@@ -1,0 +1,97 @@
+"""Tests that run inside a lab. They share no code with the scenarios."""
+
+from concurrent import futures
+import os
+import time
+
+from keystoneauth1 import loading
+from keystoneauth1 import session
+from neutronclient.v2_0 import client
+import pymysql
+
+from tests import base
+
+
+def neutron_client():
+    options = {name: os.environ[f'OS_{name.upper()}'] for name in (
+        'auth_url', 'username', 'password', 'project_name',
+        'user_domain_name', 'project_domain_name')}
+    auth = loading.get_plugin_loader('password').load_from_options(**options)
+    return client.Client(session=session.Session(auth))
+
+
+def database():
+    return pymysql.connect(unix_socket=os.environ['MYSQL_UNIX_PORT'],
+                           database='neutron', user='root')
+
+
+def query(statement, *args):
+    with database() as connection, connection.cursor() as cursor:
+        cursor.execute(statement, args or None)
+        return cursor.fetchall()
+
+
+class TestCase(base.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.api = neutron_client()
+
+    def wait_for(self, condition, look):
+        deadline = time.monotonic() + 60
+        while not (found := look()):
+            self.assertLess(time.monotonic(), deadline, f'no {condition}')
+            time.sleep(0.2)
+        return found
+
+    def create_network(self, physnet='physnet1'):
+        network = self.api.create_network({'network': {
+            'provider:network_type': 'vlan',
+            'provider:physical_network': physnet}})['network']['id']
+        self.addCleanup(self.delete_network, network)
+        return network
+
+    def delete_network(self, network):
+        for port in self.api.list_ports(network_id=network)['ports']:
+            if port['device_owner'] != 'network:dhcp':
+                self.api.delete_port(port['id'])
+        self.api.delete_network(network)
+
+    def create_segment(self, network):
+        return self.api.create_segment({'segment': {
+            'network_id': network, 'network_type': 'vlan',
+            'physical_network': 'physnet0'}})['segment']['id']
+
+    def create_subnet(self, network, **fields):
+        return self.api.create_subnet({'subnet': {
+            'network_id': network, 'ip_version': 4, 'cidr': '10.0.4.0/24',
+            **fields}})['subnet']['id']
+
+    def create_port(self, network, host='', **fields):
+        return self.api.create_port({'port': {
+            'network_id': network, 'binding:host_id': host, **fields}})['port']
+
+    def dhcp_port(self, network):
+        return self.wait_for('ACTIVE DHCP port', lambda: self.api.list_ports(
+            network_id=network, device_owner='network:dhcp',
+            status='ACTIVE')['ports'])[0]['id']
+
+    def queued_behind_row(self, table, row_id, *requests, meanwhile=None):
+        """Stop requests at a locked row, then let them go on in order.
+
+        Return their futures, done.
+        """
+        def waiting():
+            return query("SELECT COUNT(*) FROM information_schema.innodb_trx "
+                         "WHERE trx_state = 'LOCK WAIT'")[0][0]
+
+        sent = []
+        with futures.ThreadPoolExecutor() as pool, database() as holder:
+            holder.cursor().execute(
+                f'SELECT id FROM {table} WHERE id = %s FOR UPDATE', [row_id])
+            for request in requests:
+                sent.append(pool.submit(request))
+                self.wait_for('wait for the lock',
+                              lambda: waiting() >= len(sent))
+            if meanwhile:
+                meanwhile()
+        return sent

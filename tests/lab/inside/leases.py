@@ -1,0 +1,63 @@
+"""After a refused delete, a real DHCP client still gets a lease."""
+
+from neutronclient.common import exceptions
+
+from tests.lab.inside import base
+
+
+class LeaseTest(base.TestCase):
+    def assert_lease(self, network):
+        """The client leaves again, as its port would block the delete."""
+        port = self.create_port(network, 'lab')
+        name = f'vm{port["id"][:8]}'
+        self.call('ovs-vsctl', 'add-port', 'br-int', name, '--', 'set',
+                  'interface', name, 'type=internal',
+                  f'external_ids:iface-id={port["id"]}',
+                  f'external_ids:attached-mac={port["mac_address"]}')
+        self.call('ip', 'link', 'set', name, 'address', port['mac_address'],
+                  'up')
+        self.wait_for('ACTIVE client port', lambda: self.api.list_ports(
+            id=port['id'], status='ACTIVE')['ports'])
+        said = self.call('busybox', 'udhcpc', '-i', name, '-f', '-n', '-q',
+                         '-t', '10', '-T', '1', '-s', '/bin/true').stderr
+        self.assertIn(f'lease of {port["fixed_ips"][0]["ip_address"]} ', said)
+        self.call('ovs-vsctl', 'del-port', name)
+        self.api.delete_port(port['id'])
+
+    def test_refusal_for_a_subnet(self):
+        network = self.create_network()
+        segment = self.create_segment(network)
+        self.create_subnet(network, segment_id=segment)
+        port = self.dhcp_port(network)
+        self.assert_lease(network)
+
+        self.assertRaises(exceptions.Conflict, self.api.delete_segment,
+                          segment)
+
+        self.assert_lease(network)
+        self.assertEqual(port, self.dhcp_port(network))
+
+    def assert_survives(self, network, segment, add_blocker):
+        port = self.dhcp_port(network)
+        [delete] = self.queued_behind_row(
+            'ports', port,
+            lambda: base.neutron_client().delete_segment(segment),
+            meanwhile=add_blocker)
+        self.assertRaises(exceptions.Conflict, delete.result)
+        self.assertNotEqual(port, self.dhcp_port(network))
+        self.assert_lease(network)
+
+    def test_port_arrives_during_the_delete(self):
+        network = self.create_network()
+        segment = self.create_segment(network)
+        self.create_subnet(network)
+        self.assert_survives(network, segment, lambda: self.create_port(
+            network, 'lab', fixed_ips=[]))
+
+    def test_subnet_arrives_during_the_delete(self):
+        network = self.create_network('physnet0')
+        [segment] = self.api.list_segments(network_id=network)['segments']
+        subnet = self.create_subnet(network)
+        self.assert_survives(
+            network, segment['id'], lambda: self.api.update_subnet(
+                subnet, {'subnet': {'segment_id': segment['id']}}))

@@ -1,0 +1,22 @@
+"""Run the tests of tests/lab/inside, each group in a lab of its own."""
+
+import os
+import sys
+
+from tests import base
+
+
+class InsideTest(base.TestCase):
+    def run_inside(self, lab_options, *modules):
+        result = self.segdel(
+            'lab', *lab_options.split(), '--', sys.executable, '-m',
+            'unittest', *(f'tests.lab.inside.{name}' for name in modules),
+            env={**os.environ, 'PYTHONPATH': str(base.CHECKOUT)})
+        self.assertRegex(result.stderr, r'Ran [1-9]\d* tests? in .*\n\nOK\n')
+
+    def test_patched_newest_release(self):
+        self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
+                        'witness.Patched')
+
+    def test_unfixed_default_release(self):
+        self.run_inside('--state unfixed', 'witness.Unfixed', 'non_admin')

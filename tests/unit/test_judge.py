@@ -1,0 +1,80 @@
+import json
+
+import ddt
+import subunit
+
+from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import report
+from tests import base
+
+PREFIX = 'neutron_segdel_tempest.tests.scenario.test_segment_x.XTest'
+AUTO_DELETE = [name for name, scenario in catalog.SCENARIOS.items()
+               if scenario.rule == catalog.AUTO_DELETE]
+BUG = dict.fromkeys(AUTO_DELETE, report.BUG)
+STRICT = '[segdel]\nstrict = true\n'
+
+
+@ddt.ddt
+class JudgeTest(base.TestCase):
+    def judge(self, state, status, outcomes=(), config='', extra=()):
+        """Judge a run in which every other scenario passed."""
+        outcomes = {**dict.fromkeys(catalog.SCENARIOS, 'success'),
+                    **dict(outcomes)}
+        tests = {f'{PREFIX}.{name}[id-1]': outcome
+                 for name, outcome in outcomes.items() if outcome}
+        with (self.tmp / 'stream').open('wb') as file:
+            stream = subunit.StreamResultToBytes(file)
+            for test_id, outcome in {**tests, **dict(extra)}.items():
+                if outcome in report.FAILURES:
+                    stream.status(
+                        test_id, file_name=report.DETAIL, eof=True,
+                        file_bytes=json.dumps({'failure': outcome}).encode())
+                    outcome = 'fail'
+                stream.status(test_id, outcome)
+        (self.tmp / 'tempest.conf').write_text(config)
+        return self.segdel(
+            'judge', '--state', state, '--config', self.tmp / 'tempest.conf',
+            self.tmp / 'stream', status=status).stdout
+
+    def test_all_hold(self):
+        self.assertIn('bind race: holds', self.judge('patched', 0, (), STRICT))
+
+    @ddt.data('skip', None, 'fail', 'inprogress', report.ERROR)
+    def test_untested_scenario_is_no_success(self, outcome):
+        self.assertIn('test_subnet_blocks', self.judge(
+            'stock', 2, {'test_subnet_blocks': outcome}))
+
+    def test_configuration_decides_what_is_expected(self):
+        skips = {'test_bind_race': 'skip',
+                 'test_ipv6_subnet_then_segment': 'skip'}
+        no_ipv6 = '[network-feature-enabled]\nipv6 = False\n'
+        self.judge('patched', 0, skips, no_ipv6)
+        self.judge('patched', 2, skips, no_ipv6 + STRICT)
+        self.judge('patched', 2, skips)
+
+    def test_strict_rules_are_only_reported_on_stock(self):
+        broken = {'test_bind_race': report.BROKEN}
+        self.assertIn('race: broken', self.judge('stock', 0, broken, STRICT))
+        self.judge('patched', 1, broken, STRICT)
+
+    def test_bug_on_stock_breaks_a_rule(self):
+        self.judge('stock', 1, BUG)
+
+    def test_unfixed_needs_the_bug_in_each_scenario(self):
+        self.judge('unfixed', 0, BUG)
+        self.judge('unfixed', 2, {**BUG, AUTO_DELETE[0]: 'success'})
+        self.judge('unfixed', 2, {**BUG, AUTO_DELETE[0]: report.ERROR})
+        self.judge('unfixed', 1, {**BUG, AUTO_DELETE[0]: report.BROKEN})
+
+    def test_other_projects_are_ignored(self):
+        self.judge('stock', 0, extra={'tempest.api.test_segments': 'fail'})
+
+    def test_failed_class_clean_up_is_no_success(self):
+        self.judge('stock', 2, extra={f'tearDownClass ({PREFIX})': 'fail'})
+
+    def test_missing_files(self):
+        (self.tmp / 'file').touch()
+        for config, stream in (('file', 'absent'), ('absent', 'file')):
+            self.assertIn('absent', self.segdel(
+                'judge', '--state=stock', '--config', config, stream,
+                cwd=self.tmp, status=2).stderr)

@@ -1,0 +1,48 @@
+import io
+from unittest import mock
+
+import ddt
+import fixtures
+
+from neutron_segdel import cli
+from neutron_segdel import errors
+from neutron_segdel.lab import cache
+from neutron_segdel.lab import environments
+from tests import base
+
+
+@ddt.ddt
+class SetUpTest(base.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.useFixture(fixtures.EnvironmentVariable(
+            'SEGDEL_CACHE_DIR', str(self.tmp)))
+
+    def test_interrupted_build_is_thrown_away(self):
+        def interrupted(path):
+            (path / 'half').touch()
+            raise KeyboardInterrupt
+
+        self.assertRaises(KeyboardInterrupt, cache.directory, 'a/b',
+                          interrupted)
+        path = cache.directory('a/b', lambda path: (path / 'whole').touch())
+        self.assertEqual(['whole'], [p.name for p in path.glob('[!.]*')])
+        self.assertEqual(path, cache.directory('a/b', interrupted))
+
+    def test_missing_python_has_a_remedy(self):
+        self.assertIn('pyenv install 3.99', str(self.assertRaises(
+            errors.SegdelError, environments.find_python, ('3.99',))))
+
+    @ddt.data((['lab'], 'sudo'), (['prove'], 'sudo'),
+              (['lab', '--neutron', '1.2'], 'one of 14.4.2'),
+              (['prove', '--neutron', '1.2'], 'one of 14.4.2'),
+              (['lab', '--with', 'nova'], "no 'nova'"))
+    @ddt.unpack
+    def test_refusal_is_one_line(self, argv, words):
+        with mock.patch('os.geteuid', return_value=1000), mock.patch(
+                'signal.signal'), mock.patch(
+                    'sys.stderr', io.StringIO()) as stderr:
+            self.assertEqual(2, cli.main(argv))
+        [line] = stderr.getvalue().splitlines()
+        self.assertIn(words, line)
+        self.assertEqual([], list(self.tmp.iterdir()))
