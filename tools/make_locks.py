@@ -1,4 +1,4 @@
-"""Write the lock files of the lab's environments.
+"""Write the lock files: all of them, or those named.
 
 Usage: python -m tools.make_locks [NAME...]
 """
@@ -11,6 +11,7 @@ from neutron_segdel.lab import environments
 from neutron_segdel.lab import releases
 from neutron_segdel.lab import services
 
+CHECKOUT = pathlib.Path(__file__).parents[1]
 TODAY = '2026-12-01'
 # Tempita 0.5 needs use_2to3, which setuptools has dropped.
 OLD = ['tempita==0.6.0']
@@ -27,6 +28,8 @@ RECIPES = {
     'keystone-30.0.0': ('2026-10-05', ['keystone==30.0.0', 'gunicorn']),
     'heat-27.0.1': (TODAY, ['openstack-heat==27.0.1', 'gunicorn']),
 }
+TOOL_RECIPES = {'cli': ['setup.cfg'],
+                'test': ['setup.cfg', 'test-requirements.txt']}
 
 
 def write_lock(environment: environments.Environment) -> None:
@@ -43,6 +46,15 @@ def write_lock(environment: environments.Environment) -> None:
             f'--output-file={environment.lock}')
 
 
+def write_tool_lock(name: str, *sources: str) -> None:
+    lock = CHECKOUT / f'tools/locks/{name}.txt'
+    lock.unlink(missing_ok=True)
+    environments.uv(
+        'pip', 'compile', *(str(CHECKOUT / source) for source in sources),
+        '--extra=cli', '--universal', '--python-version=3.11', '--no-header',
+        '--no-annotate', f'--output-file={lock}')
+
+
 def main(names: list[str]) -> None:
     known = [release.environment for release in releases.RELEASES.values()]
     known += [service.environment for service in services.ALL
@@ -50,6 +62,9 @@ def main(names: list[str]) -> None:
     for environment in known:
         if not names or environment.name in names:
             write_lock(environment)
+    for name, sources in TOOL_RECIPES.items():
+        if not names or name in names:
+            write_tool_lock(name, *sources)
 
 
 if __name__ == '__main__':

@@ -15,7 +15,7 @@ function fail {
 }
 
 function require_root {
-    ((EUID == 0)) ||
+    [[ $EUID == 0 ]] ||
         fail "a lab needs root to make its namespaces; run this with sudo"
 }
 
@@ -69,7 +69,7 @@ function install_packages {
         done < <(sed -n "s/ \[platform:dpkg $profile\]$//p" \
             "$CHECKOUT/bindep.txt")
     done
-    ((${#missing[@]})) || return 0
+    [[ ${#missing[@]} != 0 ]] || return 0
 
     echo "segdel: installing ${missing[*]}" >&2
     (apt_install "${missing[@]}") >"$CACHE/apt.log" 2>&1 </dev/null ||

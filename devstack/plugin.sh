@@ -1,0 +1,31 @@
+#!/bin/bash
+# DevStack sources this once for each phase, after "settings".
+
+case "$1 ${2:-}" in
+    "stack pre-install")
+        segdel_check_settings
+        ;;
+    "stack install")
+        segdel_choose_drivers
+        segdel_set_neutron_state
+        segdel_add_tempest_plugin
+        ;;
+    "stack post-config")
+        segdel_configure_ml2
+        segdel_create_bridge
+        segdel_configure_sriov_agent
+        ;;
+    "stack extra")
+        segdel_start_sriov_agent
+        ;;
+    "stack test-config")
+        segdel_configure_tempest
+        ;;
+    "unstack "*)
+        segdel_stop_sriov_agent
+        ;;
+    "clean "*)
+        segdel_delete_bridges
+        segdel_restore_neutron
+        ;;
+esac

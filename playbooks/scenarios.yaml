@@ -1,0 +1,36 @@
+---
+- name: Run DevStack
+  hosts: all
+  roles:
+    - orchestrate-devstack
+
+- name: Run and judge the scenarios
+  hosts: tempest
+  vars:
+    segdel_tempest_dir: "{{ devstack_base_dir | default('/opt/stack') }}/tempest"
+  roles:
+    - setup-tempest-run-dir
+    - setup-tempest-data-dir
+    - acl-devstack-files
+  tasks:
+    - name: Run Tempest, whose exit status is not the verdict
+      block:
+        - name: Run Tempest
+          ansible.builtin.include_role:
+            name: run-tempest
+      rescue:
+        - name: Go on to the verdict
+          ansible.builtin.debug:
+            msg: Some tests failed, as they must on unfixed Neutron.
+
+    - name: Judge the run
+      become: true
+      become_user: tempest
+      ansible.builtin.shell:
+        chdir: "{{ segdel_tempest_dir }}"
+        cmd: |
+          .tox/tempest/bin/stestr last --subunit > segdel.subunit
+          .tox/tempest/bin/segdel judge --config etc/tempest.conf \
+              --state {{ devstack_localrc.SEGDEL_NEUTRON_STATE | string | trim | lower | quote }} \
+              segdel.subunit
+      changed_when: false

@@ -1,0 +1,48 @@
+---
+- job:
+    name: neutron-segdel-patched
+    parent: neutron-segdel-base
+    description: With the patch, all eight rules hold.
+
+- job:
+    name: neutron-segdel-stock
+    parent: neutron-segdel-base
+    description: Without the patch, upstream's fix keeps the upstream rules.
+    vars:
+      devstack_localrc:
+        SEGDEL_NEUTRON_STATE: stock
+
+- job:
+    name: neutron-segdel-canary
+    parent: neutron-segdel-base
+    description: |
+      With upstream's fix disabled, each auto-delete scenario must fail with
+      the bug's 409. If this job fails, the others' success means nothing.
+    # The parent's pattern would call the job failed at the first red test.
+    failure-output: !override []
+    vars:
+      devstack_localrc:
+        SEGDEL_NEUTRON_STATE: unfixed
+
+- job:
+    name: neutron-segdel-two-node
+    parent: neutron-segdel-base
+    description: With a DHCP agent on each of two nodes, both ports go.
+    nodeset: openstack-two-node-noble
+    vars:
+      devstack_localrc:
+        SEGDEL_DHCP_AGENTS_PER_NETWORK: 2
+
+- job:
+    name: neutron-segdel-lint
+    parent: tox
+    description: Lint and types of neutron-segdel-tempest.
+    vars:
+      tox_envlist: pep8
+
+- job:
+    name: neutron-segdel-unit
+    parent: tox
+    description: The tests of neutron-segdel-tempest that need no root.
+    vars:
+      tox_envlist: py3
