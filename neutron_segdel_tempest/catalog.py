@@ -28,6 +28,12 @@ IPV6 = Need(lambda conf: conf.network_feature_enabled.ipv6,
             '[network-feature-enabled] ipv6 is off')
 ROUTED = Need(lambda conf: conf.segdel.routed_ipv4 or IPV6.is_met(conf),
               f'[segdel] routed_ipv4 is off, and {IPV6.skip_reason}')
+TWO_PHYSNETS = Need(lambda conf: conf.segdel.network_physnet,
+                    '[segdel] network_physnet is empty')
+HEAT = Need(lambda conf: conf.segdel.heat, '[segdel] heat is off')
+SRIOV = Need(lambda conf: conf.segdel.sriov, '[segdel] sriov is off')
+TWO_HOSTS = Need(lambda conf: conf.segdel.single_host_physnets,
+                 '[segdel] single_host_physnets is empty')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,7 +54,14 @@ SCENARIOS = {
     'test_ipv6_subnet_then_segment': Scenario(AUTO_DELETE, [IPV6]),
     'test_dual_stack_subnets_then_segment': Scenario(AUTO_DELETE, [IPV6]),
     'test_leftover_dhcp_port': Scenario(AUTO_DELETE),
+    'test_stack_delete': Scenario(AUTO_DELETE, [HEAT, TWO_PHYSNETS]),
+    'test_direct_port_outlives_other_segment':
+        Scenario(AUTO_DELETE, [SRIOV, TWO_PHYSNETS]),
+    'test_other_segment_keeps_its_dhcp_port':
+        Scenario(AUTO_DELETE, [TWO_HOSTS, ROUTED]),
     'test_user_port_blocks': Scenario('user ports block'),
+    'test_direct_port_blocks':
+        Scenario('user ports block', [SRIOV, TWO_PHYSNETS]),
     'test_subnet_blocks': Scenario('subnets block', [ROUTED]),
     'test_refusal_keeps_dhcp_port': Scenario('harmless refusal', [ROUTED]),
     'test_refusal_names_blockers': Scenario('named blockers'),

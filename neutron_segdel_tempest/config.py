@@ -37,4 +37,12 @@ OPTIONS = [
     cfg.StrOpt('dhcp_vif_type',
                help='The binding:vif_type that DHCP ports must have, such as '
                     'ovs or bridge. If unset, any will do.'),
+    cfg.ListOpt('single_host_physnets', default=[],
+                help='Two VLAN physical networks, each mapped by one DHCP '
+                     'host and not by the same one, for the routed scenario '
+                     'on two hosts.'),
+    cfg.BoolOpt('sriov', default=False,
+                help='Whether an SR-IOV agent maps network_physnet.'),
+    cfg.BoolOpt('heat', default=False,
+                help='Whether the cloud has Heat.'),
 ]

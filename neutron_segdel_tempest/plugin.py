@@ -1,8 +1,10 @@
 """The entry point that Tempest loads."""
 
 import pathlib
+from typing import Any
 
 from oslo_config import cfg
+from tempest import config as tempest_config
 from tempest.test_discover import plugins
 
 from neutron_segdel_tempest import config
@@ -19,3 +21,11 @@ class SegdelPlugin(plugins.TempestPlugin):
 
     def get_opt_lists(self) -> list[tuple[str, list[cfg.Opt]]]:
         return [(config.GROUP.name, config.OPTIONS)]
+
+    def get_service_clients(self) -> list[dict[str, Any]]:
+        # Heat is reached in the same region and on the same interface.
+        return [{**tempest_config.service_client_config('network'),
+                 'service': 'orchestration',
+                 'name': 'segdel_heat', 'service_version': 'segdel_heat',
+                 'module_path': 'neutron_segdel_tempest.services.heat',
+                 'client_names': ['StacksClient']}]

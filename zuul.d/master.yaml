@@ -34,6 +34,20 @@
         SEGDEL_DHCP_AGENTS_PER_NETWORK: 2
 
 - job:
+    name: neutron-segdel-heat
+    parent: neutron-segdel-base
+    description: With Heat, a stack of the bug report's resources deletes.
+    required-projects:
+      - opendev.org/openstack/heat
+    vars:
+      devstack_plugins:
+        heat: https://opendev.org/openstack/heat
+      devstack_services:
+        heat: true
+        h-api: true
+        h-eng: true
+
+- job:
     name: neutron-segdel-lint
     parent: tox
     description: Lint and types of neutron-segdel-tempest.

@@ -22,6 +22,7 @@
         - neutron-segdel-patched
         - neutron-segdel-canary
         - neutron-segdel-two-node
+        - neutron-segdel-heat
         - neutron-segdel-patched-2026-1
         - neutron-segdel-stock-2026-1
         - neutron-segdel-patched-2025-2

@@ -63,7 +63,7 @@ class Cloud(fixtures.Fixture):
         network = self.networks.create_network(name=new_name(), **{
             'provider:network_type': network_type,
             'provider:physical_network': physnet})['network']
-        self.addCleanup(self._remove_network, network['id'])
+        self.addCleanup(self.remove_network, network['id'])
         return network
 
     def create_segment(self, network: Resource, physnet: str,
@@ -91,6 +91,9 @@ class Cloud(fixtures.Fixture):
             network_id=network['id'],
             physical_network=network['provider:physical_network']
         )['segments'][0]
+
+    def next_cidr(self, ip_version: int) -> str:
+        return next(self._cidrs[ip_version])
 
     def create_subnet(self, network: Resource, ip_version: int = 4,
                       ipv6_mode: str = 'dhcpv6-stateful',
@@ -123,8 +126,7 @@ class Cloud(fixtures.Fixture):
         self.ports.update_port(port['id'], **{'binding:host_id': ''})
 
     def remove_subnets(self, network: Resource) -> None:
-        for subnet in self.subnets.list_subnets(
-                network_id=network['id'])['subnets']:
+        for subnet in self.list_subnets(network):
             self.subnets.delete_subnet(subnet['id'])
 
     def show_port(self, port: Resource) -> Resource:
@@ -132,6 +134,9 @@ class Cloud(fixtures.Fixture):
 
     def list_ports(self, network_id: str) -> list[Resource]:
         return self.ports.list_ports(network_id=network_id)['ports']
+
+    def list_subnets(self, network: Resource) -> list[Resource]:
+        return self.subnets.list_subnets(network_id=network['id'])['subnets']
 
     def list_segments(self, **filters: Any) -> list[Resource]:
         return self.segments.list_segments(**filters)['segments']
@@ -168,7 +173,7 @@ class Cloud(fixtures.Fixture):
     def _subnet_fields(self, network_id: str, ip_version: int,
                        ipv6_mode: str | None) -> Resource:
         fields = {'network_id': network_id, 'ip_version': ip_version,
-                  'cidr': next(self._cidrs[ip_version])}
+                  'cidr': self.next_cidr(ip_version)}
         if ip_version == 6 and ipv6_mode:
             fields.update(ipv6_address_mode=ipv6_mode, ipv6_ra_mode=ipv6_mode)
         return fields
@@ -179,7 +184,7 @@ class Cloud(fixtures.Fixture):
         return {'segment_id': segment['id'],
                 **self._subnet_fields(segment['network_id'], ip_version, None)}
 
-    def _remove_network(self, network_id: str) -> None:
+    def remove_network(self, network_id: str) -> None:
         # The network takes its DHCP ports, subnets and segments with it.
         for port in self.list_ports(network_id):
             if not port['device_owner'].startswith('network:'):

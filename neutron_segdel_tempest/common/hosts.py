@@ -55,3 +55,26 @@ def dhcp_hosts(agents: Iterable[Agent], options: Any) -> list[str]:
             f'host(s) map {options.segment_physnet}. Lower it, or start the '
             f'missing agents. {seen}')
     return hosts
+
+
+def sriov_host(agents: Iterable[Agent], options: Any) -> str:
+    for agent in agents:
+        if agent['alive'] and options.network_physnet in agent[
+                'configurations'].get('device_mappings', ()):
+            return str(agent['host'])
+    raise report.Inconclusive(
+        '[segdel] sriov is on, but no live SR-IOV agent maps network_physnet '
+        f'({options.network_physnet}). Start one, or turn the option off.')
+
+
+def single_host_physnets(agents: Iterable[Agent], options: Any) -> list[str]:
+    physnets = options.single_host_physnets
+    mapped = physnets_by_dhcp_host(agents)
+    owners = [[host for host in mapped if physnet in mapped[host]]
+              for physnet in physnets]
+    if [len(hosts) for hosts in owners] != [1, 1] or owners[0] == owners[1]:
+        raise report.Inconclusive(
+            '[segdel] single_host_physnets must name two physnets, each '
+            f'mapped by a DHCP host of its own, but {physnets} are mapped by '
+            f'{owners}.')
+    return list(physnets)

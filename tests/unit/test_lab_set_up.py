@@ -36,6 +36,7 @@ class SetUpTest(base.TestCase):
     @ddt.data((['lab'], 'sudo'), (['prove'], 'sudo'),
               (['lab', '--neutron', '1.2'], 'one of 14.4.2'),
               (['prove', '--neutron', '1.2'], 'one of 14.4.2'),
+              (['lab', '--neutron=29.0.0', '--with=linuxbridge'], 'removed'),
               (['lab', '--with', 'nova'], "no 'nova'"))
     @ddt.unpack
     def test_refusal_is_one_line(self, argv, words):

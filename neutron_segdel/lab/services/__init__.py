@@ -4,11 +4,15 @@ from neutron_segdel import errors
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.services import dhcp
+from neutron_segdel.lab.services import heat
 from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.services import linuxbridge
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
 from neutron_segdel.lab.services import rabbitmq
+from neutron_segdel.lab.services import second_host
+from neutron_segdel.lab.services import sriov
 from neutron_segdel.lab.services import tempest
 
 ALL = (
@@ -21,6 +25,10 @@ ALL = (
     openvswitch.AGENT,
     dhcp.SERVICE,
     tempest.SERVICE,
+    heat.SERVICE,
+    sriov.SERVICE,
+    second_host.SERVICE,
+    linuxbridge.SERVICE,
 )
 OPTIONAL = [service.name for service in ALL if service.optional]
 

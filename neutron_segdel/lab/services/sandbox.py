@@ -1,5 +1,6 @@
 """Turn fresh namespaces into the lab's hosts."""
 
+import pathlib
 import socket
 
 from neutron_segdel.lab import runtime
@@ -15,14 +16,30 @@ SITECUSTOMIZE = 'import gc\ngc.set_threshold(50000)\n'
 def isolate(lab: runtime.Lab) -> None:
     host = runtime.MAIN_HOST
     socket.sethostname(host.name)
-    _private_mounts(lab, host)
-    lab.run(LOG, 'mount', '-t', 'tmpfs', 'tmpfs', '/dev/shm')
+    _private_mounts(lab, host, '/run', '/dev/shm')
     hosts = lab.write('hosts', f'127.0.0.1 localhost {host.name}\n')
     lab.run(LOG, 'mount', '--bind', hosts, '/etc/hosts')
     lab.write(f'{runtime.PYTHON_HOOKS.name}/sitecustomize.py', SITECUSTOMIZE)
     ip(lab, host, 'link set lo up',
-       f'link add {BRIDGE} up type bridge',
+       # Without its own address, a bridge changes it as hosts are added.
+       f'link add {BRIDGE} address 02:00:00:00:00:01 up type bridge',
        f'address add {host.address}/24 dev {BRIDGE}')
+
+
+def add_host(lab: runtime.Lab, name: str, address: str) -> runtime.Host:
+    """A host with its own network, wired to the main host's bridge."""
+    holder = lab.spawn(name, 'unshare', '--net', '--mount', 'sleep', 'inf')
+    lab.wait_for(name, 'its namespaces', lambda: pathlib.Path(
+        f'/proc/{holder}/comm').read_text() == 'sleep\n')
+    host = runtime.Host(name, address, (
+        'nsenter', f'--target={holder}', '--net', '--mount'))
+    _private_mounts(lab, host, '/run/netns', '/run/openvswitch')
+    ip(lab, runtime.MAIN_HOST,
+       f'link add to-{name} type veth peer name eth0 netns {holder}',
+       f'link set to-{name} master {BRIDGE} up')
+    ip(lab, host, 'link set lo up', 'link set eth0 up',
+       f'address add {address}/24 dev eth0')
+    return host
 
 
 def ip(lab: runtime.Lab, host: runtime.Host, *commands: str) -> None:
@@ -30,8 +47,10 @@ def ip(lab: runtime.Lab, host: runtime.Host, *commands: str) -> None:
         lab.run(LOG, 'ip', *command.split(), host=host)
 
 
-def _private_mounts(lab: runtime.Lab, host: runtime.Host) -> None:
-    lab.run(LOG, 'mount', '-t', 'tmpfs', '-o', 'mode=755', 'tmpfs', '/run',
-            host=host)
+def _private_mounts(lab: runtime.Lab, host: runtime.Host,
+                    *folders: str) -> None:
+    for folder in folders:
+        lab.run(LOG, 'mount', '--mkdir', '-t', 'tmpfs', 'tmpfs', folder,
+                host=host)
     # /sys shows the interfaces of the namespace that mounted it.
     lab.run(LOG, 'mount', '-t', 'sysfs', 'sysfs', '/sys', host=host)

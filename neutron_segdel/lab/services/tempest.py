@@ -7,6 +7,7 @@ from neutron_segdel.lab.services import keystone
 from neutron_segdel.patch import applier
 
 WORKSPACE = runtime.ROOT / 'tempest'
+FILE = 'tempest/etc/tempest.conf'
 
 CONFIG = f"""\
 [DEFAULT]
@@ -50,7 +51,7 @@ group_regex = ([^\\.]*\\.)*
 def start(lab: runtime.Lab) -> None:
     options = runtime.new_ini()
     options['segdel'] = {'strict': str(lab.spec.state == applier.PATCHED)}
-    config = lab.write_ini('tempest/etc/tempest.conf', CONFIG)
+    config = lab.write_ini(FILE, CONFIG)
     options.read(config)
     options['segdel'].update(lab.spec.tempest_options)
     with config.open('w') as file:

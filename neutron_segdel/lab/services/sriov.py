@@ -1,0 +1,26 @@
+"""The SR-IOV agent on physnet1. It starts, and binds, without the hardware."""
+
+from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import agent
+from neutron_segdel.lab.services import neutron
+from neutron_segdel.lab.services import tempest
+
+BINARY = 'neutron-sriov-nic-agent'
+
+CONFIG = """\
+[sriov_nic]
+physical_device_mappings = physnet1:ens5
+
+[securitygroup]
+firewall_driver = noop
+"""
+
+
+def start(lab: runtime.Lab) -> None:
+    agent.spawn(lab, runtime.MAIN_HOST, BINARY, CONFIG)
+    agent.wait_until_alive(lab, runtime.MAIN_HOST, BINARY)
+
+
+SERVICE = runtime.Service(
+    'sriov', start, after=[neutron.NAME], optional=True,
+    settings={tempest.FILE: '[segdel]\nsriov = true'})

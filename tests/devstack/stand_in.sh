@@ -1,0 +1,160 @@
+#!/bin/bash
+# shellcheck disable=SC1090,SC1091,SC2034
+# Stands in for stack.sh, unstack.sh and clean.sh: the same phases in the same
+# order, with small versions of the helpers that the plugin calls.
+#
+# Usage: stand_in.sh stack|unstack|clean ROOT PLUGIN
+
+ACTION=$1 ROOT=$2 PLUGIN=$3
+
+function die {
+    echo "${*:2}" >&2
+    exit 1
+}
+
+function echo_summary {
+    echo "$@"
+}
+
+function ini_tool {
+    python3 "$(dirname "$0")/ini_tool.py" "$@"
+}
+
+function iniset {
+    ini_tool set "$@"
+}
+
+function iniget {
+    ini_tool get "$@"
+}
+
+function is_service_enabled {
+    local service
+    for service in "$@"; do
+        if [[ ,$ENABLED_SERVICES, == *,$service,* ]] ||
+            [[ $service == neutron && ,$ENABLED_SERVICES == *,q-* ]]; then
+            return 0
+        fi
+    done
+    return 1
+}
+
+function enable_service {
+    local service
+    for service in "$@"; do
+        if [[ ,$DISABLED_SERVICES,$ENABLED_SERVICES, != *,$service,* ]]; then
+            ENABLED_SERVICES+=,$service
+        fi
+    done
+}
+
+function disable_service {
+    local service list=,$ENABLED_SERVICES,
+    for service in "$@"; do
+        list=${list//,$service,/,}
+        DISABLED_SERVICES+=,$service
+    done
+    list=${list#,}
+    ENABLED_SERVICES=${list%,}
+}
+
+function run_process {
+    if is_service_enabled "$1"; then
+        echo "$2" >"$ROOT/running/$1"
+    fi
+}
+
+function stop_process {
+    if is_service_enabled "$1"; then
+        rm -f "$ROOT/running/$1"
+    fi
+}
+
+function setup_develop {
+    echo "$1" >"$ROOT/installed"
+}
+
+function neutron_service_plugin_class_add {
+    Q_SERVICE_PLUGIN_CLASSES+=,$1
+}
+
+# Only ovs-vsctl is run with sudo. A bridge is a file of its arguments.
+function sudo {
+    [[ -d $ROOT/bridges ]] || return 1
+    case "$*" in
+        *br-exists*) [[ -e $ROOT/bridges/$3 ]] ;;
+        *add-br*) echo "$*" >"$ROOT/bridges/$3" ;;
+        *find*) (cd "$ROOT/bridges" && grep -ls -- "${*: -1}" -- *) ;;
+        *del-br*) rm "$ROOT/bridges/${*: -1}" ;;
+    esac
+}
+
+function load_libraries {
+    Q_AGENT=${Q_AGENT:-ovn}
+    Q_ML2_PLUGIN_MECHANISM_DRIVERS=${Q_ML2_PLUGIN_MECHANISM_DRIVERS:-ovn}
+    Q_ML2_TENANT_NETWORK_TYPE=${Q_ML2_TENANT_NETWORK_TYPE:-geneve}
+    Q_TUNNEL_TYPES=gre
+    Q_SERVICE_PLUGIN_CLASSES=router
+    PHYSICAL_NETWORK=${PHYSICAL_NETWORK:-public}
+    OVS_PHYSICAL_BRIDGE=${OVS_PHYSICAL_BRIDGE:-br-ex}
+    TEMPEST_PLUGINS=${TEMPEST_PLUGINS:-0}
+    INSTALL_TEMPEST=True
+    NEUTRON_DIR=$ROOT/neutron
+    NEUTRON_BIN_DIR=$ROOT/bin
+    NEUTRON_CONF_DIR=$ROOT/etc
+    NEUTRON_CONF=$ROOT/etc/neutron.conf
+    Q_PLUGIN_CONF_FILE=${ROOT#/}/etc/ml2_conf.ini
+    TEMPEST_DIR=$ROOT/tempest
+    TEMPEST_CONFIG=$ROOT/etc/tempest.conf
+    source "$PLUGIN/devstack/settings"
+}
+
+function configure_neutron {
+    local file=/$Q_PLUGIN_CONF_FILE
+    rm -f "$ROOT"/etc/*
+    iniset "$file" ml2 mechanism_drivers "$Q_ML2_PLUGIN_MECHANISM_DRIVERS" \
+        ml2 tenant_network_types "$Q_ML2_TENANT_NETWORK_TYPE" \
+        ml2_type_vlan network_vlan_ranges "$ML2_VLAN_RANGES" \
+        ovs bridge_mappings "$OVS_BRIDGE_MAPPINGS" \
+        agent tunnel_types "$Q_TUNNEL_TYPES"
+}
+
+function run_phase {
+    source "$PLUGIN/devstack/plugin.sh" "$@"
+}
+
+function stack {
+    set -o errexit
+    source "$PLUGIN/devstack/override-defaults"
+    load_libraries
+    run_phase stack pre-install
+    mkdir -p "$ROOT"/{etc,running,bridges}
+    run_phase stack install
+    configure_neutron
+    run_phase stack post-config
+    iniset "$NEUTRON_CONF" DEFAULT service_plugins "$Q_SERVICE_PLUGIN_CLASSES"
+    run_phase stack extra
+    iniset "$TEMPEST_CONFIG" network-feature-enabled api_extensions router
+    run_phase stack test-config
+    iniset "$ROOT/etc/variables" shell services "$ENABLED_SERVICES" \
+        shell agent "$Q_AGENT" shell tempest_plugins "$TEMPEST_PLUGINS"
+}
+
+ENABLED_SERVICES=key,ovn-controller,ovn-northd,ovs-vswitchd,ovsdb-server
+ENABLED_SERVICES+=,q-svc,q-ovn-agent,rabbit,tempest,mysql
+source "$ROOT/localrc"
+
+case $ACTION in
+    stack)
+        stack
+        ;;
+    unstack)
+        source "$PLUGIN/devstack/override-defaults"
+        load_libraries
+        run_phase unstack
+        ;;
+    clean)
+        load_libraries
+        run_phase clean
+        ;;
+esac

@@ -1,0 +1,171 @@
+import ddt
+
+from neutron_segdel.lab import releases
+from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import neutron
+from neutron_segdel.lab.services import openvswitch
+from neutron_segdel.patch import applier
+from neutron_segdel.patch import families
+from neutron_segdel_tempest import config
+from tests.base import snapshot
+from tests.devstack import base
+
+DRIVERS = 'Q_ML2_PLUGIN_MECHANISM_DRIVERS'
+
+
+@ddt.ddt
+class StackTest(base.TestCase):
+    def state(self):
+        return applier.status(self.tmp / 'neutron').state
+
+    def services(self):
+        return set(self.ini('variables')['shell']['services'].split(','))
+
+    def names(self, folder):
+        return sorted(path.name for path in (self.tmp / folder).iterdir())
+
+    @ddt.data('16.0.0', '25.2.3', '29.0.0')
+    def test_same_ml2_values_as_the_lab(self, version):
+        self.stack(version)
+        lab = runtime.new_ini()
+        lab.read_string(
+            neutron.ml2_config(releases.get(version).has_linuxbridge))
+        lab.read_string(openvswitch.CONFIG)
+        ours = self.ini('ml2_conf.ini')
+        for section, option in (
+                ('ml2', 'mechanism_drivers'), ('ml2', 'tenant_network_types'),
+                ('ml2_type_vlan', 'network_vlan_ranges'),
+                ('agent', 'tunnel_types'), ('agent', 'l2_population')):
+            self.assertEqual(lab[section][option],
+                             ours[section][option].lower())
+        self.assertEqual(f'public:br-ex,{lab["ovs"]["bridge_mappings"]}',
+                         ours['ovs']['bridge_mappings'])
+        self.assertEqual(version == '25.2.3',
+                         'experimental' in self.ini('neutron.conf'))
+
+    def test_one_line_gives_the_cloud(self):
+        said = self.stack().stdout
+        self.assertEqual(applier.PATCHED, self.state())
+        self.assertEqual({'key', 'mysql', 'rabbit', 'tempest', 'q-svc',
+                          'q-agt', 'q-dhcp', 'q-l3', 'q-meta'},
+                         self.services())
+        self.assertEqual('router,segments', self.ini('neutron.conf')[
+            'DEFAULT']['service_plugins'])
+        self.assertEqual(['br-physnet0'], self.names('bridges'))
+        self.assertEqual([], self.names('running'))
+        self.assertEqual(1, said.count('no linuxbridge driver'))
+        self.assertIn('tempest run --regex segment', said.splitlines()[-1])
+
+        tempest = self.ini('tempest.conf')
+        self.assertEqual('router,segment',
+                         tempest['network-feature-enabled']['api_extensions'])
+        defaults = {opt.name: str(opt.default) for opt in config.OPTIONS}
+        self.assertEqual({**defaults, 'strict': 'True'},
+                         {**defaults, **tempest['segdel']})
+
+    def test_state_changes_between_runs(self):
+        for state in ('patched', 'patched', 'unfixed', 'stock'):
+            self.stack(SEGDEL_NEUTRON_STATE=state)
+            self.assertEqual(state, self.state())
+            self.assertEqual(str(state == 'patched'),
+                             self.ini('tempest.conf')['segdel']['strict'])
+
+    def test_tree_that_does_not_fit(self):
+        guard = self.neutron_tree('29.0.0', 'neutron') / families.GUARD_FILE
+        guard.write_text(guard.read_text().replace('still bound', 'bound'))
+        self.assertIn('SEGDEL_NEUTRON_STATE=stock',
+                      self.stack(status=1).stderr)
+        self.stack(SEGDEL_NEUTRON_STATE='stock')
+
+    def test_users_variables_win(self):
+        self.stack('25.2.3', **{DRIVERS: 'openvswitch'},
+                   ML2_VLAN_RANGES='physnet0:5:9', Q_TUNNEL_TYPES='geneve',
+                   OVS_BRIDGE_MAPPINGS='physnet0:br-mine',
+                   Q_ML2_TENANT_NETWORK_TYPE='vlan', TEMPEST_PLUGINS='/other',
+                   localrc='disable_service q-l3')
+        self.assertEqual({
+            'ml2': {'mechanism_drivers': 'openvswitch',
+                    'tenant_network_types': 'vlan'},
+            'ml2_type_vlan': {
+                'network_vlan_ranges': 'physnet0:5:9,physnet1:200:400'},
+            'ovs': {'bridge_mappings': 'physnet0:br-mine'},
+            'agent': {'tunnel_types': 'geneve'},
+        }, {name: dict(section) for name, section in
+            self.ini('ml2_conf.ini').items() if name})
+        self.assertEqual(['br-mine'], self.names('bridges'))
+        self.assertNotIn('q-l3', self.services())
+        self.assertEqual(f'/other {self.plugin}',
+                         self.ini('variables')['shell']['tempest_plugins'])
+
+    def test_tempest_plugin_is_listed_once(self):
+        self.stack(TEMPEST_PLUGINS=f'{self.plugin}/')
+        self.assertEqual(f'{self.plugin}/',
+                         self.ini('variables')['shell']['tempest_plugins'])
+
+    def test_linuxbridge_by_name_where_it_is_gone(self):
+        self.assertIn('no linuxbridge driver', self.stack(
+            status=1, **{DRIVERS: 'openvswitch,linuxbridge'}).stderr)
+
+    def test_subnode_gets_no_api(self):
+        self.stack(ENABLED_SERVICES='n-cpu,ovn-controller,q-ovn-agent')
+        self.assertEqual({'n-cpu', 'q-agt'}, self.services())
+        self.assertEqual(['br-physnet0'], self.names('bridges'))
+        self.assertNotIn('segdel', self.ini('tempest.conf'))
+
+    def test_sample_is_a_working_stack(self):
+        sample = (base.CHECKOUT / 'devstack/local.conf.sample').read_text()
+        self.stack(localrc='function enable_plugin { :; }\n' +
+                   sample.partition('[[local|localrc]]')[2])
+        self.assertEqual({'key', 'mysql', 'rabbit', 'tempest', 'q-svc',
+                          'q-agt', 'q-dhcp'}, self.services())
+
+    def test_heat_turns_its_scenario_on(self):
+        self.stack(localrc='enable_service h-api h-eng')
+        self.assertEqual('True', self.ini('tempest.conf')['segdel']['heat'])
+
+    def test_unstack_and_clean_undo_it(self):
+        stock = snapshot(self.neutron_tree('29.0.0', 'neutron'))
+        self.stack(SEGDEL_SRIOV_DEVICE_MAPPINGS='physnet1:ens5')
+        self.assertEqual(['segdel-sriov-agt'], self.names('running'))
+        self.assertEqual('physnet1:ens5', self.ini('segdel_sriov_agent.ini')[
+            'sriov_nic']['physical_device_mappings'])
+        self.assertEqual('True', self.ini('tempest.conf')['segdel']['sriov'])
+        (self.tmp / 'bridges/br-users').touch()
+
+        self.devstack('unstack')
+        self.assertEqual([], self.names('running'))
+        self.devstack('clean', SEGDEL_BRIDGE='br-users')
+        self.assertEqual(['br-users'], self.names('bridges'))
+        self.assertEqual(stock, snapshot(self.tmp / 'neutron'))
+
+    def test_pasted_values_equal_clean_ones(self):
+        clean = {
+            'SEGDEL_NEUTRON_STATE': 'unfixed', 'SEGDEL_STRICT': 'True',
+            'SEGDEL_VLAN_RANGE': '10:20', 'SEGDEL_SEGMENT_PHYSNET': 'a',
+            'SEGDEL_SRIOV_DEVICE_MAPPINGS': 'physnet1:x,physnet1:y',
+            DRIVERS: 'openvswitch,l2population', 'Q_AGENT': 'openvswitch'}
+        self.stack(**clean)
+        expected = snapshot(self.tmp / 'etc')
+        pasted = {name: '\xa0' + value.replace(',', ', ') + ',\r'
+                  for name, value in clean.items()}
+        self.stack(**{**pasted, 'SEGDEL_NEUTRON_STATE': 'UnFixed\r',
+                      'SEGDEL_STRICT': 'tRUE\xa0'})
+        self.assertEqual(expected, snapshot(self.tmp / 'etc'))
+
+    @ddt.data(
+        ('Q_AGENT', 'ovn'), (DRIVERS, 'ovn'), (DRIVERS, 'openvswitch, ovn'),
+        ('SEGDEL_VLAN_RANGE', '400:200'), ('SEGDEL_VLAN_RANGE', '0:10'),
+        ('SEGDEL_VLAN_RANGE', '1:4095'), ('SEGDEL_VLAN_RANGE', '200-400'),
+        ('ML2_VLAN_RANGES', 'physnet0'), ('SEGDEL_BRIDGE', 'b' * 16),
+        ('SEGDEL_NETWORK_PHYSNET', 'physnet0'),
+        ('SEGDEL_SEGMENT_PHYSNET', '$(false)'),
+        ('OVS_BRIDGE_MAPPINGS', 'physnet1:br-x'),
+        ('SEGDEL_NEUTRON_STATE', 'fixed'), ('SEGDEL_STRICT', 'maybe'),
+        ('SEGDEL_ROUNDS', '0'), ('SEGDEL_SRIOV_DEVICE_MAPPINGS', 'ens5'))
+    @ddt.unpack
+    def test_bad_setting_stops_only_the_stack(self, name, value):
+        said = self.devstack('stack', status=1, **{name: value}).stderr
+        self.assertIn(f'segdel: {name} is', said)
+        self.assertFalse((self.tmp / 'etc').exists())
+        self.devstack('unstack', **{name: value})
+        self.devstack('clean', **{name: value})
