@@ -144,8 +144,11 @@ def _delete_port(context, segment_id, port_id):
 def _restore_dhcp(context, network_id):
     # On a routed network an agent does not replace its deleted port until
     # it is told to configure the network again.
-    notifiers = getattr(directory.get_plugin(), 'agent_notifiers', {})
+    plugin = directory.get_plugin()
+    notifiers = getattr(plugin, 'agent_notifiers', {})
     notifier = notifiers.get(constants.AGENT_TYPE_DHCP)
     if notifier:
-        notifier.notify(context.elevated(), {'network': {'id': network_id}},
+        admin_context = context.elevated()
+        network = plugin.get_network(admin_context, network_id)
+        notifier.notify(admin_context, {'network': network},
                         'network.update.end')

@@ -130,9 +130,9 @@ class SafeDeleteTestCase(test_segment.SegmentTestCase):
         self._bound_port(DHCP)
         self._after_first_port_delete(create_blocker)
         self._refusal()
+        network = self.plugin.get_network(self.ctx, self.network_id)
         self.notifier.notify.assert_called_with(
-            mock.ANY, {'network': {'id': self.network_id}},
-            'network.update.end')
+            mock.ANY, {'network': network}, 'network.update.end')
 
     def test_port_bound_during_delete(self):
         self._test_late_blocker(lambda: self._bound_port(NOVA))

@@ -8,6 +8,8 @@ import pathlib
 import subprocess
 import sysconfig
 
+import keystoneauth1.exceptions
+
 from neutron_segdel import errors
 from neutron_segdel import progress
 from neutron_segdel.lab import runtime
@@ -41,7 +43,11 @@ def start_services(lab: runtime.Lab) -> None:
         for name in service.after:
             started[name].result()
         with progress.step(service.name):
-            service.start(lab)
+            try:
+                service.start(lab)
+            except (OSError, keystoneauth1.exceptions.ClientException) as why:
+                raise errors.SegdelError(
+                    f'{service.name} did not start: {why}') from why
 
     sandbox.isolate(lab)
     pool = futures.ThreadPoolExecutor(len(lab.services))

@@ -6,9 +6,10 @@ from neutron_segdel.lab import runtime
 CONFIG = """\
 import sys
 
+wsgi_app = '{application}'
 bind = '127.0.0.1:{port}'
 workers = {workers}
-threads = 8
+threads = {threads}
 timeout = 0
 # Closing an idle connection would race with a client's next request.
 keepalive = 0
@@ -20,9 +21,13 @@ del sys.argv[1:]
 
 def serve(lab: runtime.Lab, name: str, environment: environments.Environment,
           application: str, port: int, environ: dict[str, str],
-          workers: int = 1, preamble: str = '') -> None:
-    config = lab.write(f'{name}.gunicorn.py', f'wsgi_app = {application!r}\n' +
-                       CONFIG.format(port=port, workers=workers,
-                                     preamble=preamble))
+          workers: int = 1, threads: int = 1, preamble: str = '') -> None:
+    """One thread is the default, as oslo.policy's first load is not safe.
+
+    With more, Keystone may answer one of its first requests with 403.
+    """
+    config = lab.write(f'{name}.gunicorn.py', CONFIG.format(
+        application=application, port=port, workers=workers, threads=threads,
+        preamble=preamble))
     lab.spawn(name, environment.program('gunicorn'), '--config', config,
               host=runtime.MAIN_HOST, **environ)

@@ -110,7 +110,7 @@ def start(lab: runtime.Lab) -> None:
         gunicorn.serve(
             lab, NAME, environment, 'neutron.wsgi.api:application', PORT,
             {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files))},
-            API_WORKERS, PRELOAD)
+            API_WORKERS, threads=8, preamble=PRELOAD)
     for queue in ('q-plugin', 'q-reports-plugin'):
         rabbitmq.wait_for_consumer(lab, rpc_server, queue)
 

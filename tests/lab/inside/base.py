@@ -1,6 +1,7 @@
 """Tests that run inside a lab. They share no code with the scenarios."""
 
 from concurrent import futures
+import logging
 import os
 import time
 
@@ -11,13 +12,20 @@ import pymysql
 
 from tests import base
 
+# The library announces its deprecation whenever a client is made.
+logging.getLogger('neutronclient').setLevel(logging.ERROR)
 
-def neutron_client():
+
+def login():
     options = {name: os.environ[f'OS_{name.upper()}'] for name in (
         'auth_url', 'username', 'password', 'project_name',
         'user_domain_name', 'project_domain_name')}
     auth = loading.get_plugin_loader('password').load_from_options(**options)
-    return client.Client(session=session.Session(auth))
+    return session.Session(auth)
+
+
+def neutron_client():
+    return client.Client(session=login())
 
 
 def database():
