@@ -45,4 +45,8 @@ OPTIONS = [
                 help='Whether an SR-IOV agent maps network_physnet.'),
     cfg.BoolOpt('heat', default=False,
                 help='Whether the cloud has Heat.'),
+    cfg.IntOpt('heat_vlan_id', default=4000, min=1, max=4094,
+               help='A free VLAN id on segment_physnet, outside the range '
+                    'that Neutron hands out. Heat insists on being given '
+                    'one.'),
 ]

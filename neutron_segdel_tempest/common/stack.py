@@ -25,7 +25,8 @@ class Stack(fixtures.Fixture):
         self.name = clouds.new_name()
         parameters = {key: CONF.segdel[key] for key in (
             'network_physnet', 'segment_physnet', 'segment_network_type')}
-        parameters.update(name=self.name, cidr=self.cloud.next_cidr(4))
+        parameters.update(name=self.name, cidr=self.cloud.next_cidr(4),
+                          vlan_id=CONF.segdel.heat_vlan_id)
         self.id = self.client.create_stack(
             stack_name=self.name, template=TEMPLATE.read_text(),
             parameters=parameters)['stack']['id']

@@ -10,7 +10,11 @@ parameters:
   network_physnet: {type: string}
   segment_physnet: {type: string}
   segment_network_type: {type: string}
+  vlan_id: {type: number}
   cidr: {type: string}
+
+conditions:
+  is_vlan: {equals: [{get_param: segment_network_type}, vlan]}
 
 resources:
   network:
@@ -27,6 +31,7 @@ resources:
       network: {get_resource: network}
       network_type: {get_param: segment_network_type}
       physical_network: {get_param: segment_physnet}
+      segmentation_id: {if: [is_vlan, {get_param: vlan_id}, null]}
 
   subnet:
     type: OS::Neutron::Subnet

@@ -12,10 +12,6 @@ function die {
     exit 1
 }
 
-function echo_summary {
-    echo "$@"
-}
-
 function ini_tool {
     python3 "$(dirname "$0")/ini_tool.py" "$@"
 }
