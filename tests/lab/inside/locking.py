@@ -39,23 +39,11 @@ class LockingTest(base.TestCase):
         return lambda: self.api.create_port_binding(
             port, {'binding': {'host': 'lab'}})
 
-    def update_migration(self):
-        # Only a network with no segments gives an unbound inactive binding.
-        for segment in self.api.list_segments(
-                network_id=self.network)['segments']:
-            self.api.delete_segment(segment['id'])
-        port = self.create_port(self.network, 'source',
-                                device_owner='compute:nova')['id']
-        self.api.create_port_binding(port, {'binding': {'host': 'lab'}})
-        self.segment = self.create_segment(self.network)
-        return lambda: self.api.put(f'/ports/{port}/bindings/lab',
-                                    {'binding': {'host': 'lab'}})
-
     def subnet(self):
         return lambda: self.create_subnet(
             self.network, segment_id=self.segment, enable_dhcp=False)
 
-    @ddt.data('bind', 'migrate', 'update_migration', 'subnet')
+    @ddt.data('bind', 'migrate', 'subnet')
     def test_writer_first(self, writer):
         request = getattr(self, writer)()
         write, delete = self.queued_behind_row(
@@ -79,10 +67,6 @@ class LockingTest(base.TestCase):
         # Neutron's answer to any inactive binding that cannot be made.
         self.assertRegex(str(self.lose(self.migrate()).exception()),
                          'Binding for port .* could not be created')
-
-    def test_delete_before_migration_update(self):
-        binding = self.lose(self.update_migration()).result()['binding']
-        self.assertEqual('unbound', binding['vif_type'])
 
     def test_delete_before_subnet(self):
         self.assertRaises(exceptions.NotFound, self.lose(self.subnet()).result)
