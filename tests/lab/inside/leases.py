@@ -37,8 +37,7 @@ class LeaseTest(base.TestCase):
         self.assert_lease(network)
         self.assertEqual(port, self.dhcp_port(network))
 
-    def assert_survives(self, network, segment, add_blocker):
-        port = self.dhcp_port(network)
+    def assert_survives(self, network, segment, port, add_blocker):
         [delete] = self.queued_behind_row(
             'ports', port,
             lambda: base.neutron_client().delete_segment(segment),
@@ -51,13 +50,15 @@ class LeaseTest(base.TestCase):
         network = self.create_network()
         segment = self.create_segment(network)
         self.create_subnet(network)
-        self.assert_survives(network, segment, lambda: self.create_port(
-            network, 'lab', fixed_ips=[]))
+        self.assert_survives(
+            network, segment, self.dhcp_port(network),
+            lambda: self.create_port(network, 'lab', fixed_ips=[]))
 
     def test_subnet_arrives_during_the_delete(self):
-        network = self.create_network('physnet0')
-        [segment] = self.api.list_segments(network_id=network)['segments']
-        subnet = self.create_subnet(network)
+        network = self.create_network()
+        segment = self.create_segment(network)
+        leftover = self.create_port(network, 'lab',
+                                    device_owner='network:dhcp')
         self.assert_survives(
-            network, segment['id'], lambda: self.api.update_subnet(
-                subnet, {'subnet': {'segment_id': segment['id']}}))
+            network, segment, leftover['id'],
+            lambda: self.create_subnet(network, segment_id=segment))
