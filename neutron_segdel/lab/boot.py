@@ -26,9 +26,12 @@ WATCH_INTERVAL = 0.2
 def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> None:
     lab = runtime.Lab(spec, logs, services.select(spec))
     outcome: dict[str, int | str]
+    # dnsmasq reads its files as nobody.
+    users_umask = os.umask(0o022)
     try:
         with progress.step(f'Neutron {spec.version} ({spec.state}) is ready'):
             start_services(lab)
+        os.umask(users_umask)
         outcome = {'status': run_command(lab, command)}
     except errors.SegdelError as error:
         outcome = {'error': str(error)}

@@ -19,4 +19,9 @@ class InsideTest(base.TestCase):
                         'witness.Patched')
 
     def test_unfixed_default_release(self):
-        self.run_inside('--state unfixed', 'witness.Unfixed', 'non_admin')
+        self.run_inside('--state unfixed --with heat', 'witness.Unfixed',
+                        'non_admin', 'extras.Unfixed')
+
+    def test_patched_with_heat_and_a_second_host(self):
+        self.run_inside('--with heat --with second-host --with sriov',
+                        'extras.Patched')

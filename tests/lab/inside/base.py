@@ -3,6 +3,7 @@
 from concurrent import futures
 import logging
 import os
+import pathlib
 import time
 
 from keystoneauth1 import loading
@@ -11,6 +12,9 @@ from neutronclient.v2_0 import client
 import pymysql
 
 from tests import base
+
+SCENARIOS = 'neutron_segdel_tempest.tests.scenario.test_segment_'
+HEADLINE = 'auto_delete.AutoDeleteTest.test_subnet_then_segment'
 
 # The library announces its deprecation whenever a client is made.
 logging.getLogger('neutronclient').setLevel(logging.ERROR)
@@ -82,6 +86,16 @@ class TestCase(base.TestCase):
         return self.wait_for('ACTIVE DHCP port', lambda: self.api.list_ports(
             network_id=network, device_owner='network:dhcp',
             status='ACTIVE')['ports'])[0]['id']
+
+    def run_scenario(self, name, config, status):
+        # In oslo.config, the last value wins.
+        (self.tmp / 'tempest.conf').write_text(
+            pathlib.Path('etc/tempest.conf').read_text() + config)
+        said = self.call(
+            'python', '-m', 'unittest', '-v', SCENARIOS + name, status=status,
+            env={**os.environ, 'TEMPEST_CONFIG_DIR': str(self.tmp)}).stderr
+        self.assertEqual([], self.api.list_networks()['networks'])
+        return said
 
     def queued_behind_row(self, table, row_id, *requests, meanwhile=None):
         """Stop requests at a locked row, then let them go on in order.
