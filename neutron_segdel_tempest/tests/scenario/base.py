@@ -183,8 +183,8 @@ class SegmentTest(test.BaseTestCase):
         now = {port['id']: port
                for port in self.cloud.list_ports(segment['network_id'])}
         for port in ports:
-            for key in ('status', 'fixed_ips', 'binding:vif_type',
-                        'binding:host_id', 'binding:vif_details'):
+            # Not status or vif_details, which Neutron fills in by itself.
+            for key in ('fixed_ips', 'binding:vif_type', 'binding:host_id'):
                 if now.get(port['id'], {}).get(key) != port[key]:
                     what = (f'changed its {key}' if port['id'] in now
                             else 'was deleted')
