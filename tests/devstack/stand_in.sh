@@ -27,8 +27,9 @@ function iniget {
 function is_service_enabled {
     local service
     for service in "$@"; do
-        if [[ ,$ENABLED_SERVICES, == *,$service,* ]] ||
-            [[ $service == neutron && ,$ENABLED_SERVICES == *,q-* ]]; then
+        if [[ ,$ENABLED_SERVICES, == *,$service,* ]]; then
+            return 0
+        elif [[ $service == neutron && ,$ENABLED_SERVICES == *,q-* ]]; then
             return 0
         fi
     done
