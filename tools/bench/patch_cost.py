@@ -93,4 +93,4 @@ if __name__ == '__main__':
     if sys.argv[1:] == ['--serve']:
         serve()
     else:
-        main(int(sys.argv[1]) if sys.argv[1:] else 40)
+        main(int(sys.argv[1]) if sys.argv[1:] else 100)
