@@ -15,6 +15,7 @@ COMMANDS = {
     'prove': ('prove', 'show the bug and its fix on real Neutron'),
     'lab': ('lab.command', 'run a command or a shell in a throwaway Neutron'),
     'patch': ('patch.command', 'show or change the state of a Neutron tree'),
+    'check': ('check.command', 'tell whether an existing cloud is affected'),
     'judge': ('judge', 'give the verdict on a finished Tempest run'),
 }
 

@@ -16,11 +16,15 @@ class InsideTest(base.TestCase):
 
     def test_patched_newest_release(self):
         self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
-                        'witness.Patched')
+                        'witness.Patched', 'check.Patched')
+
+    def test_stock_newest_release(self):
+        self.run_inside('--neutron 29.0.0 --state stock', 'check.Safety',
+                        'check.Stock')
 
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'witness.Unfixed',
-                        'non_admin', 'extras.Unfixed')
+                        'non_admin', 'extras.Unfixed', 'check.Unfixed')
 
     def test_patched_with_heat_and_a_second_host(self):
         self.run_inside('--with heat --with second-host --with sriov',

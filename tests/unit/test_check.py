@@ -1,0 +1,57 @@
+"""Clouds that no lab can be, through a stand-in for the Neutron client."""
+
+import types
+from unittest import mock
+
+import ddt
+from neutronclient.common import exceptions
+
+from neutron_segdel import errors
+from neutron_segdel.check import survey
+from tests import base
+from tests.unit.test_tempest_plugin import DHCP
+from tests.unit.test_tempest_plugin import agent
+from tests.unit.test_tempest_plugin import ovs
+
+
+def cloud(agents, alias='segment'):
+    neutron = mock.Mock()
+    neutron.list_extensions.return_value = {'extensions': [{'alias': alias}]}
+    neutron.list_agents.return_value = {'agents': agents}
+    return types.SimpleNamespace(
+        neutron=neutron, access=mock.Mock(role_names=['admin']))
+
+
+@ddt.ddt
+class SurveyTest(base.TestCase):
+    @ddt.data(([DHCP, ovs('p')], 'router', 'no segments extension'),
+              ([agent('OVN Controller agent')], 'segment', 'runs OVN'),
+              ([ovs('p')], 'segment', 'no DHCP agent is alive'),
+              ([DHCP, ovs()], 'segment', 'maps any physnet'))
+    @ddt.unpack
+    def test_cloud_that_cannot_be_tested(self, agents, alias, words):
+        self.assertIn(words, str(self.assertRaises(
+            errors.SegdelError, survey.candidate_physnets,
+            cloud(agents, alias), None)))
+
+    def test_physnet_with_no_vlan_range_is_passed_over(self):
+        login = cloud([DHCP, ovs('public', 'tenant')])
+        login.neutron.create_network.side_effect = [
+            exceptions.ServiceUnavailable(), {'network': {'id': 'n'}},
+            exceptions.BadRequest()]
+        login.neutron.list_dhcp_agent_hosting_networks.return_value = {
+            'agents': [DHCP, DHCP]}
+        self.assertEqual(survey.Layout('tenant', 2), survey.probe(
+            login, survey.candidate_physnets(login, None), 'name'))
+        login.neutron.delete_network.assert_called_once_with('n')
+        self.assertRaises(errors.SegdelError, survey.probe, login, ['a'], 'b')
+
+
+class LoginTest(base.TestCase):
+    def test_broken_clouds_yaml_is_not_quoted(self):
+        (self.tmp / 'clouds.yaml').write_text(
+            'clouds:\n  a:\n    auth:\n      password: @hunter2\n')
+        said = self.segdel('check', '--os-cloud=a', cwd=self.tmp, status=2,
+                           env={'HOME': str(self.tmp)}).stderr
+        self.assertIn('clouds.yaml, line 4', said)
+        self.assertNotIn('hunter2', said)
