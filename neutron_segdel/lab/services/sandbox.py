@@ -9,7 +9,7 @@ LOG = 'sandbox'
 BRIDGE = 'br-hosts'
 
 # Run by each service's Python. At the default of 700, the cycle collector
-# takes a large share of both imports and requests.
+# slows the imports that are most of a start.
 SITECUSTOMIZE = 'import gc\ngc.set_threshold(50000)\n'
 
 
