@@ -19,11 +19,11 @@ CONFIG = 'tempest.conf'
 WORKERS = 2
 
 
-def command(workers: int) -> list[str]:
+def command() -> list[str]:
     tests, top = plugin.SegdelPlugin().load_tests()
     return [sys.executable, '-m', 'stestr', f'--test-path={tests}',
             f'--top-dir={top}', '--group-regex=.*', 'run', '--subunit',
-            f'--concurrency={workers}']
+            f'--concurrency={WORKERS}']
 
 
 def main(folder: pathlib.Path) -> None:
@@ -31,7 +31,7 @@ def main(folder: pathlib.Path) -> None:
     shutil.copy(pathlib.Path(os.environ['TEMPEST_CONFIG_DIR'], CONFIG), folder)
     with (folder / STREAM).open('wb') as stream, (
             folder / 'stestr.log').open('wb') as log:
-        subprocess.run(command(WORKERS), stdout=stream, stderr=log)
+        subprocess.run(command(), stdout=stream, stderr=log)
 
 
 if __name__ == '__main__':

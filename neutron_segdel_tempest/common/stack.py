@@ -32,7 +32,11 @@ class Stack(fixtures.Fixture):
             parameters=parameters)['stack']['id']
         self.addCleanup(self._remove)
 
-        self._require('CREATE_COMPLETE', self._wait_for_end_of('CREATE'))
+        status, reason = self._wait_for_end_of('CREATE')
+        if status != 'CREATE_COMPLETE':
+            raise report.Inconclusive(
+                f'Stack {self.name} is not CREATE_COMPLETE, but {status}: '
+                f'{reason}')
         [network] = self._networks()
         [self.subnet] = self.cloud.list_subnets(network)
 
@@ -49,11 +53,6 @@ class Stack(fixtures.Fixture):
         ends = (f'{action}_COMPLETE', f'{action}_FAILED')
         return waiters.wait_for(f'stack {self.name} to be {ends[0]}',
                                 self._status, lambda seen: seen[0] in ends)
-
-    def _require(self, wanted: str, status: tuple[str, str]) -> None:
-        if status[0] != wanted:
-            raise report.Inconclusive(
-                f'Stack {self.name} is not {wanted}, but {": ".join(status)}')
 
     def _networks(self) -> list[clouds.Resource]:
         return self.cloud.networks.list_networks(name=self.name)['networks']
