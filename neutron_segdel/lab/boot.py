@@ -51,6 +51,7 @@ def start_services(lab: runtime.Lab) -> None:
             except (OSError, keystoneauth1.exceptions.ClientException) as why:
                 raise errors.SegdelError(
                     f'{service.name} did not start: {why}') from why
+        lab.ready_file(service.name).touch()
 
     sandbox.isolate(lab)
     pool = futures.ThreadPoolExecutor(len(lab.services))

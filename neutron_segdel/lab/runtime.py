@@ -12,6 +12,7 @@ import time
 
 from neutron_segdel import errors
 from neutron_segdel.lab import environments
+from neutron_segdel.lab import head_start
 from neutron_segdel.lab import releases
 from neutron_segdel.lab import spec as specs
 
@@ -72,22 +73,40 @@ class Lab:
         path.write_text(text)
         return path
 
-    def write_ini(self, name: str, text: str) -> pathlib.Path:
-        """Write ``text`` with the other services' settings laid over it."""
+    def ini(self, name: str, text: str) -> configparser.ConfigParser:
+        """``text``, with the other services' settings laid over it."""
         ini = new_ini()
         ini.read_string(text)
         for service in self.services:
             ini.read_string(service.settings.get(name, ''))
+        return ini
+
+    def write_ini(self, name: str, text: str) -> pathlib.Path:
         path = self.write(name, '')
         with path.open('w') as file:
-            ini.write(file)
+            self.ini(name, text).write(file)
         return path
+
+    def ready_file(self, service_name: str) -> pathlib.Path:
+        """It exists once that service is up."""
+        return self.folder('ready') / service_name
 
     def spawn(self, name: str, *argv: Argument, host: Host = MAIN_HOST,
               **environ: str) -> int:
         """Start a daemon, whose exit ends the run. Return its process id."""
         self._daemons[name] = self._popen(name, argv, host, environ)
         return self._daemons[name].pid
+
+    def once_up(self, service_name: str, program: str,
+                modules: Sequence[str] = ()) -> list[Argument]:
+        """The words that run a Neutron program once that service is up.
+
+        Meanwhile it does its imports, and those of ``modules``.
+        """
+        environment = self.release.environment
+        return [environment.program('python'), head_start.__file__,
+                self.ready_file(service_name), ' '.join(modules),
+                environment.program(program)]
 
     def run(self, name: str, *argv: Argument, host: Host = MAIN_HOST,
             **environ: str) -> None:

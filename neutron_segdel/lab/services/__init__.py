@@ -19,6 +19,7 @@ ALL = (
     rabbitmq.SERVICE,
     mariadb.SERVICE,
     keystone.SERVICE,
+    neutron.TREE,
     neutron.SERVER,
     neutron.API,
     openvswitch.SWITCH,

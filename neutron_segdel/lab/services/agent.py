@@ -1,5 +1,6 @@
 """What Neutron's agents have in common."""
 
+from collections.abc import Sequence
 import logging
 
 from keystoneauth1 import exceptions as keystone_exceptions
@@ -23,18 +24,24 @@ root_helper = env
 lock_path = {state}
 """
 
+# An agent needs no Keystone, but any earlier its imports would take the cores
+# from RabbitMQ, which everything else waits for.
+AFTER = (neutron.TREE.name, keystone.NAME)
+
 # The library announces its deprecation whenever a client is made.
 logging.getLogger('neutronclient').setLevel(logging.ERROR)
 
 
 def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
-          config: str) -> None:
+          config: str, modules: Sequence[str] = ()) -> None:
     common = CONFIG.format(host=host.name, state=lab.folder(host.name))
     files = [runtime.ROOT / 'neutron/messaging.conf',
              lab.write_ini(f'{host.name}/{binary}.conf', common),
              lab.write_ini(f'{host.name}/{binary}.ini', config)]
-    lab.spawn(log_name(host, binary), binary, *neutron.config_options(files),
-              host=host)
+    # A call to a server that is not there yet is lost, and waits 60 s.
+    lab.spawn(log_name(host, binary),
+              *lab.once_up(neutron.NAME, binary, modules),
+              *neutron.config_options(files), host=host)
 
 
 def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
@@ -43,15 +50,17 @@ def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
                         endpoint_override=neutron.URL)
 
     def is_alive() -> bool:
+        if not lab.ready_file(neutron.API.name).exists():
+            return False
         try:
             agents = api.list_agents(host=host.name, binary=binary)['agents']
         except (exceptions.NeutronClientException,
                 keystone_exceptions.ClientException):
-            return False  # The API may still be starting.
+            return False
         return any(agent['alive'] for agent in agents)
 
     lab.wait_for(log_name(host, binary), 'Neutron to report it alive',
-                 is_alive, 0.2)
+                 is_alive, 0.1)
 
 
 def log_name(host: runtime.Host, program: str) -> str:

@@ -21,6 +21,6 @@ def start(lab: runtime.Lab, host: runtime.Host = runtime.MAIN_HOST,
 
 
 SERVICE = runtime.Service(
-    'dhcp-agent', start, after=[openvswitch.SWITCH.name, neutron.NAME],
+    'dhcp-agent', start, after=[openvswitch.SWITCH.name, *agent.AFTER],
     programs={'dnsmasq': 'dnsmasq-base', 'dhcp_release': 'dnsmasq-utils',
               'iptables': 'iptables'})

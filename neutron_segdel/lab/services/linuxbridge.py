@@ -5,7 +5,6 @@ from neutron_segdel.lab import releases
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import dhcp
-from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import sandbox
 from neutron_segdel.lab.services import tempest
 
@@ -55,6 +54,6 @@ def start(lab: runtime.Lab) -> None:
 
 
 SERVICE = runtime.Service(
-    'linuxbridge', start, after=[neutron.NAME], optional=True,
+    'linuxbridge', start, after=agent.AFTER, optional=True,
     programs={'ebtables': 'iptables'}, check_release=check_release,
     settings={tempest.FILE: TEMPEST_CONFIG})

@@ -14,6 +14,7 @@ PORT = 9696
 URL = f'http://127.0.0.1:{PORT}'
 # More than one, so that a lock inside a process cannot pass for a fix.
 API_WORKERS = 2
+ML2_PLUGIN = 'neutron.plugins.ml2.plugin'
 
 # Shared with the agents.
 MESSAGING = f"""\
@@ -62,9 +63,9 @@ linuxbridge = {has_linuxbridge}
 """
 
 # Imported before gunicorn forks, so that the workers share time and memory.
-PRELOAD = """\
+PRELOAD = f"""\
 import neutron.wsgi
-import neutron.plugins.ml2.plugin
+import {ML2_PLUGIN}
 """
 
 
@@ -87,7 +88,6 @@ def mount_tree(lab: runtime.Lab) -> None:
 
 def start(lab: runtime.Lab) -> None:
     environment = lab.release.environment
-    mount_tree(lab)
     files = [
         lab.write_ini('neutron/messaging.conf', MESSAGING),
         lab.write_ini('neutron/neutron.conf', CONFIG),
@@ -99,18 +99,17 @@ def start(lab: runtime.Lab) -> None:
     mariadb.create(lab, NAME, environment.key, lambda: lab.run(
         NAME, 'neutron-db-manage', *options, 'upgrade', 'heads'))
 
-    # A server that finds no broker sleeps for seconds between its tries.
-    rabbitmq.wait_until_up(lab)
     if lab.release.has_neutron_server:
-        rpc_server = NAME
-        lab.spawn(NAME, 'neutron-server', *options)
+        rpc_server, program = NAME, 'neutron-server'
     else:
-        rpc_server = 'neutron-rpc-server'
-        lab.spawn(rpc_server, rpc_server, *options)
+        rpc_server = program = 'neutron-rpc-server'
         gunicorn.serve(
             lab, NAME, environment, 'neutron.wsgi.api:application', PORT,
             {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files))},
             API_WORKERS, threads=8, preamble=PRELOAD)
+    # A server that finds no broker sleeps for seconds between its tries.
+    lab.spawn(rpc_server, *lab.once_up(rabbitmq.NAME, program, [ML2_PLUGIN]),
+              *options)
     for queue in ('q-plugin', 'q-reports-plugin'):
         rabbitmq.wait_for_consumer(lab, rpc_server, queue)
 
@@ -124,5 +123,6 @@ def publish_api(lab: runtime.Lab) -> None:
     keystone.wait_for_api(lab, NAME, PORT)
 
 
-SERVER = runtime.Service(NAME, start, after=[mariadb.NAME])
+TREE = runtime.Service('neutron-tree', mount_tree)
+SERVER = runtime.Service(NAME, start, after=[TREE.name, mariadb.NAME])
 API = runtime.Service('neutron-api', publish_api, after=[NAME, keystone.NAME])

@@ -23,6 +23,14 @@ polling_interval = 1
 firewall_driver = noop
 """
 
+# As the agent would set them, which makes the switch drop its controller.
+BRIDGE_SETTINGS = ('datapath_type=netdev', 'fail_mode=secure',
+                   'protocols=OpenFlow10,OpenFlow13,OpenFlow14',
+                   'other_config:disable-in-band=true')
+CONTROLLER = 'tcp:127.0.0.1:6633'
+OPENFLOW_APP = ('neutron.plugins.ml2.drivers.openvswitch.agent.openflow.'
+                'native.ovs_oskenapp')
+
 
 def start_switch(lab: runtime.Lab,
                  host: runtime.Host = runtime.MAIN_HOST) -> None:
@@ -36,28 +44,42 @@ def start_switch(lab: runtime.Lab,
         host=host)
     lab.wait_for(name, 'its socket', pathlib.Path(
         f'/proc/{server}/root/run/openvswitch/db.sock').exists)
-    lab.run(name, 'ovs-vsctl', '--no-wait', '--no-syslog', '--retry', 'init',
-            host=host)
+    vsctl(lab, host, '--no-wait', '--retry', 'init')
     # Without --disable-system it would make the host load a kernel module.
     lab.spawn(agent.log_name(host, 'ovs-vswitchd'), 'ovs-vswitchd',
               '--disable-system', '--pidfile', '-vsyslog:off', host=host)
 
-    config = runtime.new_ini()
-    config.read(lab.write_ini(f'{host.name}/{BINARY}.ini',
-                              CONFIG.format(address=host.address)))
-    for mapping in config['ovs']['bridge_mappings'].split(','):
-        bridge = mapping.partition(':')[2]
-        lab.run(name, 'ovs-vsctl', '--no-syslog', 'add-br', bridge, '--',
-                'set', 'bridge', bridge, 'datapath_type=netdev', host=host)
+    for bridge in bridges(lab, host):
+        vsctl(lab, host, 'add-br', bridge, '--', 'set', 'bridge', bridge,
+              *BRIDGE_SETTINGS)
 
 
 def start_agent(lab: runtime.Lab,
                 host: runtime.Host = runtime.MAIN_HOST) -> None:
-    agent.spawn(lab, host, BINARY, CONFIG.format(address=host.address))
+    agent.spawn(lab, host, BINARY, CONFIG.format(address=host.address),
+                [OPENFLOW_APP])
+    # A recent agent sleeps for a second after each controller that it has to
+    # set. Set any earlier, the switch would back off for longer than that.
+    lab.wait_for(neutron.NAME, 'the server',
+                 lab.ready_file(neutron.NAME).exists)
+    for bridge in bridges(lab, host):
+        vsctl(lab, host, 'set-controller', bridge, CONTROLLER)
     agent.wait_until_alive(lab, host, BINARY)
+
+
+def bridges(lab: runtime.Lab, host: runtime.Host) -> list[str]:
+    config = lab.ini(f'{host.name}/{BINARY}.ini', CONFIG)
+    return ['br-int', 'br-tun', *(
+        mapping.partition(':')[2]
+        for mapping in config['ovs']['bridge_mappings'].split(','))]
+
+
+def vsctl(lab: runtime.Lab, host: runtime.Host, *args: str) -> None:
+    lab.run(agent.log_name(host, 'ovsdb-server'), 'ovs-vsctl', '--no-syslog',
+            *args, host=host)
 
 
 SWITCH = runtime.Service('openvswitch', start_switch, programs={
     'ovs-vswitchd': 'openvswitch-switch', 'ip': 'iproute2'})
 AGENT = runtime.Service('openvswitch-agent', start_agent,
-                        after=[SWITCH.name, neutron.NAME])
+                        after=[SWITCH.name, *agent.AFTER])

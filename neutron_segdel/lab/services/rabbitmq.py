@@ -26,6 +26,7 @@ def start(lab: runtime.Lab) -> None:
         RABBITMQ_CONFIG_FILE=str(lab.write(f'{NAME}/rabbitmq.conf', CONFIG)),
         RABBITMQ_ENABLED_PLUGINS_FILE=str(lab.write(f'{NAME}/plugins', '[].')),
         RABBITMQ_MNESIA_BASE=str(home), RABBITMQ_LOG_BASE=str(home),
+        ERL_CRASH_DUMP=str(lab.logs / 'erl_crash.dump'),
         # One scheduler that never spins leaves the cores to Python.
         RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=(
             '+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none +Q 1024'))

@@ -1,8 +1,8 @@
 """A second host with its own Open vSwitch and DHCP agents."""
 
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import dhcp
-from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
 from neutron_segdel.lab.services import sandbox
 from neutron_segdel.lab.services import tempest
@@ -41,5 +41,5 @@ def start(lab: runtime.Lab) -> None:
     dhcp.start(lab, host)
 
 
-SERVICE = runtime.Service('second-host', start, after=[neutron.NAME],
+SERVICE = runtime.Service('second-host', start, after=agent.AFTER,
                           optional=True, settings=SETTINGS)

@@ -2,7 +2,6 @@
 
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
-from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import tempest
 
 BINARY = 'neutron-sriov-nic-agent'
@@ -22,5 +21,5 @@ def start(lab: runtime.Lab) -> None:
 
 
 SERVICE = runtime.Service(
-    'sriov', start, after=[neutron.NAME], optional=True,
+    'sriov', start, after=agent.AFTER, optional=True,
     settings={tempest.FILE: '[segdel]\nsriov = true'})

@@ -49,13 +49,11 @@ group_regex = ([^\\.]*\\.)*
 
 
 def start(lab: runtime.Lab) -> None:
-    options = runtime.new_ini()
-    options['segdel'] = {'strict': str(lab.spec.state == applier.PATCHED)}
-    config = lab.write_ini(FILE, CONFIG)
-    options.read(config)
-    options['segdel'].update(lab.spec.tempest_options)
-    with config.open('w') as file:
-        options.write(file)
+    config = lab.ini(FILE, CONFIG)
+    config['segdel'].update({'strict': str(lab.spec.state == applier.PATCHED),
+                             **lab.spec.tempest_options})
+    with lab.write(FILE, '').open('w') as file:
+        config.write(file)
     lab.write('tempest/.stestr.conf', STESTR_CONFIG.format(
         tempest=importlib.resources.files('tempest')))
     (WORKSPACE / 'logs').symlink_to(lab.logs)
