@@ -2,7 +2,6 @@
 
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
-from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
 
 BINARY = 'neutron-dhcp-agent'
