@@ -70,14 +70,19 @@ class Environment:
                 self._mend_pyroute2()
 
     def _mend_pyroute2(self) -> None:
-        """Stop it from sending NLM_F_EXCL with a netlink delete.
+        # Since Linux 5.19, NLM_F_EXCL on a delete means "bulk", and is
+        # refused. The DHCP agent then strands a port, on which ovs-vswitchd
+        # spins.
+        self._rewrite('pyroute2/iproute/linux.py',
+                      r'\((RTM_DEL\w+), flags_(create|make)\)',
+                      r'(\1, NLM_F_REQUEST | NLM_F_ACK)')
+        # This runs ldconfig, some fifty times for each DHCP port.
+        self._rewrite('pyroute2/netns/__init__.py',
+                      r"ctypes\.util\.find_library\('c'\)", 'None')
 
-        Since Linux 5.19 that bit means "bulk", and the delete is refused. The
-        DHCP agent then strands a port, on which ovs-vswitchd spins.
-        """
-        module = self.site_packages / 'pyroute2/iproute/linux.py'
-        text = re.sub(r'\((RTM_DEL\w+), flags_(create|make)\)',
-                      r'(\1, NLM_F_REQUEST | NLM_F_ACK)', module.read_text())
+    def _rewrite(self, name: str, pattern: str, replacement: str) -> None:
+        module = self.site_packages / name
+        text = re.sub(pattern, replacement, module.read_text())
         module.unlink()  # It is a hard link into uv's cache.
         module.write_text(text)
 
