@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import pathlib
+import re
 import shutil
 import sys
 from typing import Any
@@ -17,7 +18,12 @@ from neutron_segdel.lab import command as lab_command
 from neutron_segdel.lab import launcher
 from neutron_segdel.lab import releases
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.services import neutron
+from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
+
+# What the patch logs.
+AUTO_DELETE = re.compile(r'Auto-deleting port \S+ of segment ([\w-]+)')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,6 +76,15 @@ def plan(args: argparse.Namespace) -> list[specs.Spec]:
             for version in versions for state in releases.get(version).states]
 
 
+def count_auto_deletes(scenarios: verdict.Results, log: str) -> None:
+    """Note the rounds that the patch decided, not the DHCP agent's speed."""
+    emptied = set(AUTO_DELETE.findall(log))
+    for scenario in scenarios:
+        if 'refused' in scenario.counts:
+            scenario.counts['auto_deleted'] = len(emptied.intersection(
+                scenario.counts.get('deleted_segments', ())))
+
+
 def run_scenarios(spec: specs.Spec) -> Run:
     logs = launcher.new_log_folder()
     progress.say(f'Neutron {spec.version} ({spec.state}): start, then test')
@@ -77,6 +92,9 @@ def run_scenarios(spec: specs.Spec) -> Run:
         launcher.run(spec, [sys.executable, '-m', runner.__name__, str(logs)],
                      logs)
     done = Run(spec, results.read(logs / runner.STREAM, logs / runner.CONFIG))
+    if spec.state == applier.PATCHED:
+        count_auto_deletes(done.results, (
+            logs / f'{neutron.NAME}.log').read_text(errors='replace'))
     if done.exit_status:
         progress.say(f'{verdict.explain(done.results, spec.state)}\n'
                      f'The logs are kept in {logs}')

@@ -34,7 +34,7 @@ class Result:
     # HOLDS, report.BUG, report.BROKEN, or one of UNTESTED.
     outcome: str
     message: str = ''
-    # rounds, refused, round_seconds and wins, where the scenario has them.
+    # What the scenario reported, such as rounds, refused and wins.
     counts: dict[str, Any] = dataclasses.field(default_factory=dict)
 
 

@@ -69,6 +69,11 @@ def counts(results: Results) -> list[str]:
         lines.append(
             f'subnet, then segment: {sum(c["refused"] for c in raced)} of '
             f'{sum(c["rounds"] for c in raced)} rounds got 409 SegmentInUse')
+    if logged := [c for c in raced if 'auto_deleted' in c]:
+        lines.append(
+            'subnet, then segment: the auto-delete ran in '
+            f'{sum(c["auto_deleted"] for c in logged)} of '
+            f'{sum(c["rounds"] for c in logged)} rounds')
     for result in results:
         if result.outcome == result_types.HOLDS and 'wins' in result.counts:
             wins = result.counts['wins']

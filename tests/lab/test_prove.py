@@ -13,6 +13,8 @@ class ProveTest(base.TestCase):
         self.assertRegex(said, r'auto-delete +\| bug +\| holds')
         self.assertEqual(dict.fromkeys(catalog.RULES, 'holds'),
                          patched['rules'])
+        self.assertRegex(
+            said, r'patched, .* the auto-delete ran in [1-8] of 8 rounds')
         headline = unfixed['scenarios'][0]
         self.assertEqual('bug', headline['outcome'])
         self.assertRegex(

@@ -150,6 +150,7 @@ class SegmentTest(test.BaseTestCase):
                 raise report.SegmentStillBound(
                     f'A DHCP port blocked the segment delete.{details}')
             self.fail(f'A delete did not get 204.{details}')
+        self.report.setdefault('deleted_segments', []).append(segment['id'])
 
         network_id = segment['network_id']
         left = [*self.cloud.list_ports(network_id),
