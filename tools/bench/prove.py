@@ -57,9 +57,7 @@ def main(arguments: list[str]) -> int:
     if '--busy' in arguments:
         arguments.remove('--busy')
         for _ in os.sched_getaffinity(0):
-            # In a session of its own it gets the share of a lab's service.
-            subprocess.Popen([sys.executable, '-c', BUSY_LOOP],
-                             start_new_session=True)
+            subprocess.Popen([sys.executable, '-c', BUSY_LOOP])
     started = time.perf_counter()
     with subprocess.Popen([start.SEGDEL, 'prove', *arguments]) as prove:
         cpu, peak = watch(prove)
