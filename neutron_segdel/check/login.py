@@ -45,11 +45,13 @@ def plain_errors() -> Iterator[None]:
         raise errors.SegdelError(
             'Keystone refused the login; check the user name, the password, '
             'the project and their domains') from error
-    except exceptions.SSLError as error:
-        raise errors.SegdelError(
-            f'TLS failed ({_line(error)}); name the CA file in cacert or '
-            'OS_CACERT') from error
     except (exceptions.ConnectionError, exceptions.DiscoveryFailure) as error:
+        # Version discovery hides the cause behind an error of its own.
+        for cause in (error, error.__context__):
+            if isinstance(cause, exceptions.SSLError):
+                raise errors.SegdelError(
+                    f'TLS failed ({_line(cause)}); name the CA file in '
+                    'cacert or OS_CACERT') from error
         raise errors.SegdelError(
             f'cannot reach the cloud ({_line(error)}); check auth_url and '
             'the interface') from error
@@ -68,6 +70,9 @@ def log_in(cloud_name: str | None) -> Login:
     verify, client_certificate = cloud.get_requests_verify_args()
     if client_certificate:
         raise _not_by_password('a client certificate')
+    if not (auth.get('username') or auth.get('user_id')):
+        raise errors.SegdelError(
+            'this login has no user; set username or OS_USERNAME')
     if not auth.get('password'):
         raise errors.SegdelError(
             'this login has no password; put it in secure.yaml, or use '

@@ -10,6 +10,7 @@ import ddt
 from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base
+from tests.lab.inside import tls
 
 
 class CheckTest(base.TestCase):
@@ -33,9 +34,9 @@ class CheckTest(base.TestCase):
     def networks(self):
         return [net['id'] for net in self.api.list_networks()['networks']]
 
-    def verdict(self, *flags, status):
+    def verdict(self, *flags, status, **changes):
         said = self.check('--json=out.json', *flags, answer='y\n',
-                          status=status).stdout
+                          status=status, **changes).stdout
         self.assertEqual('--strict' in flags, 'HTTP 500' in said)
         self.assertEqual([], self.networks())
         return json.loads((self.tmp / 'out.json').read_text())['rules']
@@ -78,6 +79,29 @@ class Safety(CheckTest):
                          self.verdict(status=0))
         self.assertEqual(((6,),), base.query('SELECT DISTINCT * FROM routed'))
 
+    def test_region_interface_and_ca_file(self):
+        certificate = tls.make_certificate(self.tmp)
+        keystone = self.useFixture(tls.Front(5000, certificate))
+        neutron = self.useFixture(tls.Front(9696, certificate))
+        login, url = base.login(), os.environ['OS_AUTH_URL']
+        [service] = login.get(
+            f'{url}/services?type=network').json()['services']
+        login.post(f'{url}/regions', json={'region': {'id': 'Two'}})
+        for interface, address in (('admin', 'http://127.0.0.1:9'),
+                                   ('internal', neutron.url)):
+            login.post(f'{url}/endpoints', json={'endpoint': {
+                'service_id': service['id'], 'region_id': 'Two',
+                'interface': interface, 'url': address}})
+        where = {'OS_AUTH_URL': keystone.url, 'OS_REGION_NAME': 'Two',
+                 'OS_INTERFACE': 'internal'}
+
+        [line] = self.check('--yes', status=2, **where).stderr.splitlines()
+        self.assertIn('OS_CACERT', line)
+        self.assertEqual(
+            dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
+            self.verdict(status=0, OS_CACERT=str(certificate), **where))
+        self.assertIn(b'DELETE /v2.0/segments/', neutron.sent)
+
     def test_asks_first(self):
         self.assertIn('on physnet0', self.check('--dry-run', status=0).stdout)
         self.assertIn('nothing was done', self.check(status=2).stderr)
@@ -92,6 +116,9 @@ class Safety(CheckTest):
 
     @ddt.data(
         ([], {'OS_PASSWORD': 'wrong'}, 'refused the login'),
+        ([], {'OS_USERNAME': ''}, 'has no user'),
+        ([], {'OS_CACERT': 'absent.pem',
+              'OS_AUTH_URL': 'https://127.0.0.1:5000'}, 'absent.pem'),
         ([], {'OS_AUTH_URL': 'http://127.0.0.1:9'}, 'cannot reach'),
         ([], {'OS_REGION_NAME': 'Mars'}, 'check the region'),
         ([], {'OS_AUTH_TYPE': 'v3oidcpassword'}, 'by password only'),
