@@ -23,7 +23,7 @@ polling_interval = 1
 firewall_driver = noop
 """
 
-# As the agent would set them, which makes the switch drop its controller.
+# What the agent would set. A later change would drop the controller.
 BRIDGE_SETTINGS = ('datapath_type=netdev', 'fail_mode=secure',
                    'protocols=OpenFlow10,OpenFlow13,OpenFlow14',
                    'other_config:disable-in-band=true')
