@@ -8,6 +8,12 @@
   hosts: tempest
   vars:
     segdel_tempest_dir: "{{ devstack_base_dir | default('/opt/stack') }}/tempest"
+    segdel_state: >-
+      {{ devstack_localrc.SEGDEL_NEUTRON_STATE | default('', true) | string
+         | trim | lower | default('patched', true) }}
+    # Reading one key of devstack_localrc renders them all, and DevStack's
+    # PUBLIC_BRIDGE_MTU refers to this. Nothing in this play uses the value.
+    external_bridge_mtu: 0
   roles:
     - setup-tempest-run-dir
     - setup-tempest-data-dir
@@ -29,8 +35,8 @@
       ansible.builtin.shell:
         chdir: "{{ segdel_tempest_dir }}"
         cmd: |
+          set -e
           .tox/tempest/bin/stestr last --subunit > segdel.subunit
           .tox/tempest/bin/segdel judge --config etc/tempest.conf \
-              --state {{ devstack_localrc.SEGDEL_NEUTRON_STATE | string | trim | lower | quote }} \
-              segdel.subunit
+              --state {{ segdel_state | quote }} segdel.subunit
       changed_when: false

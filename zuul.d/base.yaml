@@ -1,4 +1,8 @@
 ---
+# Otherwise a second branch here would limit these to changes on "main".
+- pragma:
+    implied-branch-matchers: false
+
 - job:
     name: neutron-segdel-base
     parent: devstack-tempest
@@ -13,7 +17,9 @@
     timeout: 3600
     run: playbooks/scenarios.yaml
     required-projects:
-      - x/neutron-segdel-tempest
+      - name: x/neutron-segdel-tempest
+        # One branch serves all of Neutron's, and it is not called "master".
+        override-checkout: main
     roles:
       - zuul: opendev.org/openstack/devstack
       - zuul: opendev.org/openstack/tempest

@@ -1,4 +1,8 @@
 ---
+# Otherwise a second branch here would limit these to changes on "main".
+- pragma:
+    implied-branch-matchers: false
+
 - job:
     name: neutron-segdel-patched
     parent: neutron-segdel-base

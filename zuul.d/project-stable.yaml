@@ -1,0 +1,19 @@
+---
+# Written by "python -m tools.make_jobs", from its table of branches.
+- project:
+    check:
+      jobs: &jobs
+        - neutron-segdel-patched-2026-2:
+            branches: ^main$
+        - neutron-segdel-stock-2026-2:
+            branches: ^main$
+        - neutron-segdel-patched-2026-1:
+            branches: ^main$
+        - neutron-segdel-stock-2026-1:
+            branches: ^main$
+        - neutron-segdel-patched-2025-2:
+            branches: ^main$
+        - neutron-segdel-stock-2025-2:
+            branches: ^main$
+    gate:
+      jobs: *jobs

@@ -1,0 +1,17 @@
+---
+# Otherwise a second branch here would limit these to changes on "main".
+- pragma:
+    implied-branch-matchers: false
+
+- project-template:
+    name: neutron-segdel-jobs
+    description: |
+      Goes red when the race of bug 1878632 comes back, on the branch of the
+      change under test.
+    check:
+      jobs: &jobs
+        - neutron-segdel-stock:
+            # Not unmaintained/*, where stack.sh may refuse the job's node.
+            branches: ^(master|stable/.+)$
+    gate:
+      jobs: *jobs
