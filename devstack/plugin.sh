@@ -17,6 +17,7 @@ case "$1 ${2:-}" in
         ;;
     "stack extra")
         segdel_start_sriov_agent
+        _segdel_skip_heat_test_config
         ;;
     "stack test-config")
         segdel_configure_tempest

@@ -4,8 +4,14 @@
 # order, with small versions of the helpers that the plugin calls.
 #
 # Usage: stand_in.sh stack|unstack|clean ROOT PLUGIN
+# An empty PLUGIN gives the stack that DevStack makes by itself.
 
 ACTION=$1 ROOT=$2 PLUGIN=$3
+TOP_DIR=$ROOT DEVSTACK_PLUGINS=,segdel
+
+function load {
+    [[ -z $PLUGIN ]] || source "$PLUGIN/devstack/$1" "${@:2}"
+}
 
 function die {
     echo "${*:2}" >&2
@@ -86,14 +92,26 @@ function sudo {
     esac
 }
 
+# Only Heat's plugin and ours call it. There are flavors only with Nova, and
+# router1 is one of the initial networks.
+function openstack {
+    case "$*" in
+        *flavor*) is_service_enabled n-api ;;
+        *router1*) [[ ${NEUTRON_CREATE_INITIAL_NETWORKS:-True} == True ]] ;;
+    esac
+}
+
+function get_meta_section_files {
+    [[ ! -e $1 ]] || sed -n "s/^\[\[$2|\(.*\)\]\]$/\1/p" "$1"
+}
+
+function get_meta_section {
+    awk -v head="[[$2|$3]]" '/^\[\[/ { on = $0 == head; next } on' "$1"
+}
+
 function load_libraries {
-    Q_AGENT=${Q_AGENT:-ovn}
-    Q_ML2_PLUGIN_MECHANISM_DRIVERS=${Q_ML2_PLUGIN_MECHANISM_DRIVERS:-ovn}
-    Q_ML2_TENANT_NETWORK_TYPE=${Q_ML2_TENANT_NETWORK_TYPE:-geneve}
-    Q_TUNNEL_TYPES=gre
-    Q_SERVICE_PLUGIN_CLASSES=router
-    PHYSICAL_NETWORK=${PHYSICAL_NETWORK:-public}
-    OVS_PHYSICAL_BRIDGE=${OVS_PHYSICAL_BRIDGE:-br-ex}
+    source "$(dirname "$0")/stand_in_ml2.sh"
+    Q_SERVICE_PLUGIN_CLASSES=$ML2_L3_PLUGIN
     TEMPEST_PLUGINS=${TEMPEST_PLUGINS:-0}
     INSTALL_TEMPEST=True
     NEUTRON_DIR=$ROOT/neutron
@@ -103,31 +121,31 @@ function load_libraries {
     Q_PLUGIN_CONF_FILE=${ROOT#/}/etc/ml2_conf.ini
     TEMPEST_DIR=$ROOT/tempest
     TEMPEST_CONFIG=$ROOT/etc/tempest.conf
-    source "$PLUGIN/devstack/settings"
-}
-
-function configure_neutron {
-    local file=/$Q_PLUGIN_CONF_FILE
-    rm -f "$ROOT"/etc/*
-    iniset "$file" ml2 mechanism_drivers "$Q_ML2_PLUGIN_MECHANISM_DRIVERS" \
-        ml2 tenant_network_types "$Q_ML2_TENANT_NETWORK_TYPE" \
-        ml2_type_vlan network_vlan_ranges "$ML2_VLAN_RANGES" \
-        ovs bridge_mappings "$OVS_BRIDGE_MAPPINGS" \
-        agent tunnel_types "$Q_TUNNEL_TYPES"
+    load settings
 }
 
 function run_phase {
-    source "$PLUGIN/devstack/plugin.sh" "$@"
+    local plugin
+    for plugin in ${DEVSTACK_PLUGINS//,/ }; do
+        if [[ $plugin != heat ]]; then
+            load plugin.sh "$@"
+        elif [[ $* == "stack test-config" ]]; then
+            openstack flavor create m1.heat_int
+            openstack router add subnet router1 heat-subnet
+            iniset "$TEMPEST_CONFIG" service_available heat True
+        fi
+    done
 }
 
 function stack {
     set -o errexit
-    source "$PLUGIN/devstack/override-defaults"
+    load override-defaults
     load_libraries
     run_phase stack pre-install
     mkdir -p "$ROOT"/{etc,running,bridges}
     run_phase stack install
-    configure_neutron
+    rm -f "$ROOT"/etc/*
+    configure_ml2
     run_phase stack post-config
     iniset "$NEUTRON_CONF" DEFAULT service_plugins "$Q_SERVICE_PLUGIN_CLASSES"
     run_phase stack extra
@@ -146,7 +164,7 @@ case $ACTION in
         stack
         ;;
     unstack)
-        source "$PLUGIN/devstack/override-defaults"
+        load override-defaults
         load_libraries
         run_phase unstack
         ;;

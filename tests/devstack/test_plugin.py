@@ -34,10 +34,12 @@ class StackTest(base.TestCase):
         ours = self.ini('ml2_conf.ini')
         for section, option in (
                 ('ml2', 'mechanism_drivers'), ('ml2', 'tenant_network_types'),
-                ('ml2_type_vlan', 'network_vlan_ranges'),
                 ('agent', 'tunnel_types'), ('agent', 'l2_population')):
             self.assertEqual(lab[section][option],
                              ours[section][option].lower())
+        self.assertEqual(
+            f'public,{lab["ml2_type_vlan"]["network_vlan_ranges"]}',
+            ours['ml2_type_vlan']['network_vlan_ranges'])
         self.assertEqual(f'public:br-ex,{lab["ovs"]["bridge_mappings"]}',
                          ours['ovs']['bridge_mappings'])
         self.assertEqual(version == '25.2.3',
@@ -88,7 +90,9 @@ class StackTest(base.TestCase):
                     'tenant_network_types': 'vlan'},
             'ml2_type_vlan': {
                 'network_vlan_ranges': 'physnet0:5:9,physnet1:200:400'},
-            'ovs': {'bridge_mappings': 'physnet0:br-mine'},
+            'ml2_type_flat': {'flat_networks': 'public,'},
+            'ovs': {'bridge_mappings': 'physnet0:br-mine',
+                    'local_ip': '127.0.0.1'},
             'agent': {'tunnel_types': 'geneve'},
         }, {name: dict(section) for name, section in
             self.ini('ml2_conf.ini').items() if name})
@@ -119,9 +123,18 @@ class StackTest(base.TestCase):
         self.assertEqual({'key', 'mysql', 'rabbit', 'tempest', 'q-svc',
                           'q-agt', 'q-dhcp'}, self.services())
 
-    def test_heat_turns_its_scenario_on(self):
-        self.stack(localrc='enable_service h-api h-eng')
-        self.assertEqual('True', self.ini('tempest.conf')['segdel']['heat'])
+    @ddt.data(('heat,segdel', '', 'False'), ('segdel,heat', '', 'True'),
+              ('segdel,heat', 'n-api', 'False'),
+              ('heat,segdel', 'n-api', 'True'))
+    @ddt.unpack
+    def test_heat_stacks_with_its_scenario_on(self, plugins, nova, networks):
+        self.stack(localrc=f'enable_service h-api h-eng {nova}',
+                   DEVSTACK_PLUGINS=plugins,
+                   NEUTRON_CREATE_INITIAL_NETWORKS=networks)
+        tempest = self.ini('tempest.conf')
+        self.assertEqual('True', tempest['segdel']['heat'])
+        self.assertEqual((nova, networks) == ('n-api', 'True'),
+                         tempest.has_option('service_available', 'heat'))
 
     def test_unstack_and_clean_undo_it(self):
         stock = snapshot(self.neutron_tree('29.0.0', 'neutron'))
