@@ -27,7 +27,7 @@
       rescue:
         - name: Go on to the verdict
           ansible.builtin.debug:
-            msg: Some tests failed, as they must on unfixed Neutron.
+            msg: Tempest failed. The next task decides whether it should have.
 
     - name: Judge the run
       become: true
@@ -35,8 +35,9 @@
       ansible.builtin.shell:
         chdir: "{{ segdel_tempest_dir }}"
         cmd: |
-          set -e
-          .tox/tempest/bin/stestr last --subunit > segdel.subunit
+          # stestr writes its errors to standard output.
+          .tox/tempest/bin/stestr last --subunit > segdel.subunit ||
+              { cat segdel.subunit >&2; exit 2; }
           .tox/tempest/bin/segdel judge --config etc/tempest.conf \
               --state {{ segdel_state | quote }} segdel.subunit
       changed_when: false
