@@ -1,0 +1,145 @@
+"""The jobs that a real scheduler gives a change."""
+
+import ddt
+
+from tests.devstack import base
+from tests.zuul import _scheduler
+from tests.zuul import _site
+from tools import make_jobs
+
+PIPELINES = ('check', 'gate')
+TOX_JOBS = ['neutron-segdel-lint', 'neutron-segdel-unit']
+MAINTAINED = [branch for branch in make_jobs.BRANCHES
+              if branch.startswith('stable/')]
+
+
+def stable_jobs(branches):
+    return {f'neutron-segdel-{state}-{branch[-6:].replace(".", "-")}':
+            (branch, state)
+            for branch in branches for state in ('patched', 'stock')}
+
+
+# The upstream branch and Neutron's state, for each job in our pipelines.
+DEVSTACK_JOBS = {
+    'neutron-segdel-patched': ('master', 'patched'),
+    'neutron-segdel-stock': ('master', 'stock'),
+    'neutron-segdel-canary': ('master', 'unfixed'),
+    'neutron-segdel-two-node': ('master', 'patched'),
+    'neutron-segdel-heat': ('master', 'patched'),
+    **stable_jobs(MAINTAINED),
+}
+
+
+def checkout(job, name):
+    """The branch that an executor picks, in the order of Zuul's manual."""
+    [project] = [each for each in job['projects'] if each['name'] == name]
+    wanted = (project['override_checkout'], job['override_checkout'],
+              job['branch'], project['default_branch'])
+    return next((branch for branch in wanted
+                 if branch in _site.BRANCHES[name]), None)
+
+
+class TestCase(base.TestCase):
+    def assert_runs(self, job, branch, state):
+        self.assertEqual(
+            {_site.OUR_PROJECT: 'main', _site.NEUTRON: branch,
+             'openstack/devstack': branch, 'openstack/tempest': 'master'},
+            {name: checkout(job, name) for name in (
+                _site.OUR_PROJECT, _site.NEUTRON, 'openstack/devstack',
+                'openstack/tempest')})
+        self.assertEqual(
+            state, job['vars']['devstack_localrc']['SEGDEL_NEUTRON_STATE'])
+        self.assertEqual(
+            [(_site.OUR_PROJECT, 'playbooks/scenarios.yaml')],
+            [(play['project'], play['path']) for play in job['playbooks']])
+
+
+@ddt.ddt
+class OurPipelinesTest(TestCase):
+    def job(self, name, tenant=_site.OURS):
+        return _scheduler.job(tenant, _site.OUR_PROJECT, 'main', name)
+
+    @ddt.data(_site.OURS, _site.OURS_WITH_SECOND_BRANCH)
+    def test_a_change_to_main_gets_every_job(self, tenant):
+        for pipeline in PIPELINES:
+            self.assertEqual(
+                sorted([*TOX_JOBS, *DEVSTACK_JOBS]), _scheduler.job_names(
+                    tenant, _site.OUR_PROJECT, 'main', pipeline))
+        for name, (branch, state) in DEVSTACK_JOBS.items():
+            self.assert_runs(self.job(name, tenant), branch, state)
+
+    def test_a_second_branch_gets_no_job_that_would_test_main(self):
+        self.assertEqual(TOX_JOBS, _scheduler.job_names(
+            _site.OURS_WITH_SECOND_BRANCH, _site.OUR_PROJECT,
+            _site.SECOND_BRANCH))
+
+    def test_only_the_canary_may_print_a_failed_test(self):
+        self.assertEqual(['neutron-segdel-canary'], [
+            name for name in DEVSTACK_JOBS
+            if not self.job(name)['failure_output']])
+
+    def test_two_node_job_has_an_agent_on_each_node(self):
+        job = self.job('neutron-segdel-two-node')
+        self.assertEqual(2, len(job['nodeset']['nodes']))
+        self.assertEqual(2, job['vars']['devstack_localrc'][
+            'SEGDEL_DHCP_AGENTS_PER_NETWORK'])
+        for variables in (job['vars'], job['group_vars']['subnode']):
+            self.assertIs(True, variables['devstack_services']['q-dhcp'])
+            self.assertIn('neutron-segdel-tempest',
+                          variables['devstack_plugins'])
+
+    def test_heat_job_has_both_plugins(self):
+        job = self.job('neutron-segdel-heat')
+        self.assertEqual('master', checkout(job, 'openstack/heat'))
+        self.assertEqual({'heat', 'neutron-segdel-tempest'},
+                         set(job['vars']['devstack_plugins']))
+        self.assertIs(True, job['vars']['devstack_services']['h-api'])
+
+    def test_the_plugin_accepts_each_jobs_settings(self):
+        known = (base.CHECKOUT / 'devstack/settings').read_text()
+        distinct = {
+            tuple(sorted(self.job(name)['vars']['devstack_localrc'].items()))
+            for name in DEVSTACK_JOBS}
+        self.assertGreater(len(distinct), 3)
+        for settings in distinct:
+            for name, _ in settings:
+                if name.startswith('SEGDEL_'):
+                    self.assertIn(f' {name} ', known)
+            self.stack(**{name: str(value) for name, value in settings
+                          if '{{' not in str(value)})
+
+
+@ddt.ddt
+class AdopterTest(TestCase):
+    @ddt.data(_site.ADOPTER, _site.ADOPTER_OF_ALL_BRANCHES)
+    def test_template_runs_on_the_branch_of_the_change(self, tenant):
+        for branch in ('master', *MAINTAINED):
+            for pipeline in PIPELINES:
+                self.assertEqual(
+                    ['neutron-segdel-stock'], _scheduler.job_names(
+                        tenant, _site.NEUTRON, branch, pipeline))
+            job = _scheduler.job(tenant, _site.NEUTRON, branch,
+                                 'neutron-segdel-stock')
+            self.assert_runs(job, branch, 'stock')
+            self.assertNotIn('diverged', job['vars'])
+
+    def test_template_leaves_unmaintained_branches_alone(self):
+        for pipeline in PIPELINES:
+            self.assertEqual({'master', *MAINTAINED}, {
+                branch for branch in _site.UPSTREAM_BRANCHES
+                if _scheduler.job_names(_site.ADOPTER, _site.NEUTRON, branch,
+                                        pipeline)})
+
+    def test_every_job_can_be_named_in_a_pipeline(self):
+        names = _scheduler.job_names(_site.EVERY_JOB, _site.NEUTRON, 'master')
+        stable = stable_jobs(make_jobs.BRANCHES)
+        self.assertEqual(sorted({*TOX_JOBS, *DEVSTACK_JOBS, *stable}), names)
+        for name, (branch, state) in stable.items():
+            self.assert_runs(_scheduler.job(
+                _site.EVERY_JOB, _site.NEUTRON, 'master', name), branch, state)
+
+    def test_released_job_names_stay(self):
+        self.assertLessEqual(
+            set(stable_jobs(['2025.1', '2025.2', '2026.1', '2026.2'])),
+            set(_scheduler.job_names(_site.EVERY_JOB, _site.NEUTRON,
+                                     'master')))
