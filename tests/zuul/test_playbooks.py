@@ -18,6 +18,11 @@ SUCCESS = 0
 FAILED_TASK = 2
 
 
+def frozen(name):
+    return _scheduler.job(_site.EVERY_JOB, _site.NEUTRON, 'master',
+                          f'neutron-segdel-{name}')
+
+
 @ddt.ddt
 class ScenariosPlaybookTest(base.TestCase):
     def write_tempest_folder(self, run, options):
@@ -49,18 +54,11 @@ class ScenariosPlaybookTest(base.TestCase):
                 'ansible_connection': 'local',
                 'ansible_python_interpreter': sys.executable}}}))
 
-    def build(self, job_name, run, status, options='', **localrc):
-        """Return Ansible's output."""
-        job = _scheduler.job(_site.EVERY_JOB, _site.NEUTRON, 'master',
-                             f'neutron-segdel-{job_name}')
-        self.write_tempest_folder(run, options)
-        self.write_roles()
-        self.write_inventory(job, localrc)
+    def ansible(self, playbooks, status):
         return self.call(
             base.SCRIPTS / 'ansible-playbook', '--verbose', '--inventory',
-            'inventory.json',
-            *(base.CHECKOUT / play['path'] for play in job['playbooks']),
-            cwd=self.tmp, status=status, input='', env={
+            'inventory.json', *playbooks, cwd=self.tmp, status=status,
+            input='', env={
                 'PATH': os.environ['PATH'], 'HOME': str(self.tmp),
                 'LANG': 'C.UTF-8', 'PYTHONDONTWRITEBYTECODE': '1',
                 'ANSIBLE_GATHERING': 'explicit',
@@ -68,6 +66,23 @@ class ScenariosPlaybookTest(base.TestCase):
                 'ANSIBLE_ROLES_PATH':
                     f'{self.tmp}/roles:{base.CHECKOUT}/roles',
             }).stdout
+
+    def build(self, job_name, run, status, options='', **localrc):
+        """Return Ansible's output. ``options`` go into tempest.conf."""
+        job = frozen(job_name)
+        self.write_tempest_folder(run, options)
+        self.write_roles()
+        self.write_inventory(job, localrc)
+        return self.ansible([base.CHECKOUT / play['path']
+                             for play in job['playbooks']], status)
+
+    def test_this_ansible_trips_over_devstack_localrc_as_zuuls_does(self):
+        self.write_inventory(frozen('stock'), {})
+        (self.tmp / 'read.yaml').write_text(yaml.safe_dump([{
+            'hosts': 'all', 'tasks': [{'debug': {
+                'msg': '{{ devstack_localrc.SEGDEL_NEUTRON_STATE }}'}}]}]))
+        self.assertIn("'external_bridge_mtu' is undefined",
+                      self.ansible(['read.yaml'], FAILED_TASK))
 
     @ddt.data(
         ('canary', 'red', SUCCESS, 'auto-delete: bug'),
