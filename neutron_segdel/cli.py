@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import importlib.metadata
 import signal
 import sys
 from types import FrameType
@@ -22,6 +23,8 @@ COMMANDS = {
 
 def parse(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog='segdel', description=__doc__)
+    parser.add_argument('--version', action='version', version=(
+        f'segdel {importlib.metadata.version("neutron-segdel-tempest")}'))
     commands = parser.add_subparsers(metavar='COMMAND', required=True)
     for name, (module_name, summary) in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary)
@@ -35,8 +38,9 @@ def parse(argv: list[str]) -> argparse.Namespace:
                 'project with its extra, as in: pip install ".[cli]"'
             ) from error
         subparser.description = module.__doc__
+        # Which login flags there are depends on the words that are given.
+        subparser.set_defaults(run=module.run, argv=argv)
         module.add_arguments(subparser)
-        subparser.set_defaults(run=module.run)
     return parser.parse_args(argv)
 
 
@@ -51,6 +55,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         args = parse(sys.argv[1:] if argv is None else argv)
         return int(args.run(args))
-    except errors.SegdelError as error:
-        progress.say(str(error))
+    except Exception as error:
+        # Python's own status for an exception is 1, which means "broken".
+        progress.say(errors._describe(error))
         return errors.COULD_NOT_TELL

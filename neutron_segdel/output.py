@@ -9,6 +9,7 @@ from typing import Any
 import prettytable
 
 from neutron_segdel import errors
+from neutron_segdel import progress
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -37,3 +38,14 @@ def write_json(path: pathlib.Path | None, document: dict[str, Any]) -> None:
     except OSError as error:
         raise errors.SegdelError(
             f'cannot write {path}: {error.strerror}') from error
+
+
+def _write_verdict(path: pathlib.Path | None, document: dict[str, Any]) -> int:
+    """Return its exit status. A failure to write must not erase a finding."""
+    status: int = document['exit_status']
+    try:
+        write_json(path, document)
+    except errors.SegdelError as error:
+        progress.say(str(error))
+        return status or errors.COULD_NOT_TELL
+    return status

@@ -8,6 +8,7 @@ import shutil
 import sys
 from typing import Any
 
+from neutron_segdel import _options
 from neutron_segdel import errors
 from neutron_segdel import output
 from neutron_segdel import progress
@@ -21,6 +22,7 @@ from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import report
 
 # What the patch logs.
 AUTO_DELETE = re.compile(r'Auto-deleting port \S+ of segment ([\w-]+)')
@@ -30,6 +32,8 @@ AUTO_DELETE = re.compile(r'Auto-deleting port \S+ of segment ([\w-]+)')
 class Run:
     spec: specs.Spec
     results: verdict.Results
+    # Why the lab ended before its scenarios did.
+    error: str = ''
 
     @property
     def title(self) -> str:
@@ -37,19 +41,18 @@ class Run:
 
     @property
     def exit_status(self) -> int:
-        return verdict.exit_status(self.results, self.spec.state)
+        return verdict.worst([
+            verdict.exit_status(self.results, self.spec.state),
+            errors.COULD_NOT_TELL if self.error else errors.HOLDS])
 
     def as_json(self) -> dict[str, Any]:
         return {'neutron': self.spec.version, 'state': self.spec.state,
                 'with': self.spec.extras, 'exit_status': self.exit_status,
-                'rules': verdict.by_rule(self.results),
+                'error': self.error, 'rules': verdict.by_rule(self.results),
                 'scenarios': [dataclasses.asdict(r) for r in self.results]}
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f'{text!r} is not a number from 1 up')
-    return int(text)
+positive = _options.positive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,6 +65,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     lab_command.add_with_argument(parser)
     parser.add_argument('--rounds', metavar='N', type=positive,
                         help='rounds of each subnet-then-segment scenario')
+    parser.add_argument('--timeout', metavar='SECONDS', type=positive,
+                        help='the longest that one request or one wait may '
+                             'take (default: 60)')
     parser.add_argument('--json', metavar='FILE', type=pathlib.Path,
                         help='also write the results there')
 
@@ -72,7 +78,7 @@ def plan(args: argparse.Namespace) -> list[specs.Spec]:
     options = {'strict': 'true'}
     if args.rounds:
         options['rounds'] = str(args.rounds)
-    return [specs.Spec(version, state, args.extras, options)
+    return [specs.Spec(version, state, args.extras, options, args.timeout)
             for version in versions for state in releases.get(version).states]
 
 
@@ -85,22 +91,50 @@ def count_auto_deletes(scenarios: verdict.Results, log: str) -> None:
                 scenario.counts.get('deleted_segments', ())))
 
 
-def run_scenarios(spec: specs.Spec) -> Run:
+def _known_results(spec: specs.Spec, logs: pathlib.Path,
+                   error: str) -> verdict.Results:
+    if not (logs / runner.STREAM).exists():
+        return [results.Result('the lab', rule, report.ERROR,
+                               error or 'the scenarios did not start')
+                for rule in catalog.RULES]
+    found = results.read(logs / runner.STREAM, logs / runner.CONFIG)
+    if spec.state == applier.PATCHED:
+        count_auto_deletes(found, (
+            logs / f'{neutron.NAME}.log').read_text(errors='replace'))
+    return found
+
+
+def _add_run(spec: specs.Spec, runs: list[Run]) -> None:
+    """However the lab ends, add what is known to ``runs``."""
     logs = launcher.new_log_folder()
     progress.say(f'Neutron {spec.version} ({spec.state}): start, then test')
-    with progress.step(f'Neutron {spec.version} ({spec.state}) is tested'):
-        launcher.run(spec, [sys.executable, '-m', runner.__name__, str(logs)],
-                     logs)
-    done = Run(spec, results.read(logs / runner.STREAM, logs / runner.CONFIG))
-    if spec.state == applier.PATCHED:
-        count_auto_deletes(done.results, (
-            logs / f'{neutron.NAME}.log').read_text(errors='replace'))
-    if done.exit_status:
+    error = 'interrupted'
+    try:
+        with progress.step(f'Neutron {spec.version} ({spec.state}) is tested'):
+            launcher.run(
+                spec, [sys.executable, '-m', runner.__name__, str(logs)], logs)
+        error = ''
+    except errors.SegdelError as failure:
+        error = str(failure)
+    finally:
+        done = Run(spec, _known_results(spec, logs, error), error)
+        runs.append(done)
+
+    if not done.exit_status:
+        shutil.rmtree(logs)
+    elif not error:
         progress.say(f'{verdict.explain(done.results, spec.state)}\n'
                      f'The logs are kept in {logs}')
     else:
-        shutil.rmtree(logs)
-    return done
+        progress.say(error)
+
+
+def run_scenarios(spec: specs.Spec) -> Run:
+    runs: list[Run] = []
+    _add_run(spec, runs)
+    if runs[0].error:
+        raise errors.SegdelError(runs[0].error)
+    return runs[0]
 
 
 def summary(runs: list[Run]) -> str:
@@ -120,11 +154,20 @@ def run(args: argparse.Namespace) -> int:
         launcher.check(spec)
     output.check_writable(args.json)
 
-    runs = [run_scenarios(spec) for spec in planned]
-    status = verdict.worst(done.exit_status for done in runs)
+    runs: list[Run] = []
+    status = errors.COULD_NOT_TELL
+    try:
+        for spec in planned:
+            _add_run(spec, runs)
+        status = verdict.worst(done.exit_status for done in runs)
+    except SystemExit as signal_exit:
+        status = int(signal_exit.code or status)
+    except Exception as error:
+        progress.say(errors._describe(error))
+        status = verdict.worst([status, *(done.exit_status for done in runs)])
+
     print(summary(runs))
     print('Proved: the bug shows without the patch, and every rule holds '
           'with it.' if status == errors.HOLDS else 'Not proved: see above.')
-    output.write_json(args.json, {
+    return output._write_verdict(args.json, {
         'exit_status': status, 'runs': [done.as_json() for done in runs]})
-    return status

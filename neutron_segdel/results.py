@@ -14,17 +14,20 @@ import testtools
 from neutron_segdel import errors
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest import config
+from neutron_segdel_tempest.common import _outcomes
 from neutron_segdel_tempest.common import report
 
-HOLDS = 'holds'
-SKIPPED = 'skipped'
-MISSING = 'missing'
-UNTESTED = (report.ERROR, SKIPPED, MISSING)
+HOLDS = _outcomes.HOLDS
+SKIPPED = _outcomes.SKIPPED
+MISSING = _outcomes.MISSING
+UNTESTED = _outcomes.UNTESTED
 
 OUR_TEST = re.compile(r'neutron_segdel_tempest\.[\w.]+\.(test_\w+)(\[.*\])?')
 OUR_CLASS = re.compile(r'\w+Class \(neutron_segdel_tempest\.[\w.]+\)')
 # What the stream calls a failure in a class's set-up or clean-up.
 CLASS_FIXTURE = 'class fixture'
+# In place of a rule: an error that came after a scenario's finding.
+_AFTERWARDS = 'afterwards'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,16 +62,20 @@ def expected_scenarios(tempest_conf: pathlib.Path) -> list[str]:
 
 def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
     tests = _read_stream(stream)
-    by_name = {match[1]: test for test in tests
-               if (match := OUR_TEST.fullmatch(test['id']))}
     classes = [test for test in tests if OUR_CLASS.fullmatch(test['id'])]
     why_missing = _message(classes[0]) if classes else 'it is not in the run'
+    found = [result for test in tests if (result := of_test(test))]
 
     results = []
     for name in expected_scenarios(tempest_conf):
-        rule = catalog.SCENARIOS[name].rule
-        results.append(_result(name, rule, by_name[name]) if name in by_name
-                       else Result(name, rule, MISSING, why_missing))
+        # A stream may have a test more than once.
+        results.append(min(
+            (result for result in found if result.scenario == name),
+            key=lambda result: _outcomes.rank(result.outcome), default=Result(
+                name, catalog.SCENARIOS[name].rule, MISSING, why_missing)))
+    results += [Result(f'after {result.scenario}', _AFTERWARDS, report.ERROR,
+                       result.counts.pop('later_error'))
+                for result in results if 'later_error' in result.counts]
     if all(result.outcome != MISSING for result in results):
         results += [Result(test['id'], CLASS_FIXTURE, report.ERROR,
                            _message(test))
@@ -92,7 +99,12 @@ def _read_stream(stream: pathlib.Path) -> list[dict[str, Any]]:
     return tests
 
 
-def _result(name: str, rule: str, test: dict[str, Any]) -> Result:
+def of_test(test: Any) -> Result | None:
+    """The result of one of StreamToDict's tests, if that is a scenario."""
+    match = OUR_TEST.fullmatch(test['id'])
+    if not match or match[1] not in catalog.SCENARIOS:
+        return None
+    name, rule = match[1], catalog.SCENARIOS[match[1]].rule
     detail = test['details'].get(report.DETAIL)
     counts = json.loads(b''.join(detail.iter_bytes())) if detail else {}
     failure = counts.pop('failure', report.ERROR)
@@ -107,4 +119,6 @@ def _message(test: dict[str, Any]) -> str:
     for name in ('reason', 'traceback'):
         if name in test['details']:
             return str(test['details'][name].as_text().strip())
+    if test['status'] == 'inprogress':
+        return 'interrupted'
     return f'its status is {test["status"]}'

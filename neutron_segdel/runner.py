@@ -6,25 +6,30 @@ Like "tempest run --regex segment", without the seconds that each worker
 takes to import Tempest's own tests.
 """
 
+from collections.abc import Iterator
+import contextlib
+import multiprocessing
 import os
 import pathlib
+import re
 import shutil
-import subprocess
+import signal
 import sys
+import unittest
 
-import yaml
-
+from neutron_segdel import _scoreboard
+from neutron_segdel import _suite
 from neutron_segdel_tempest import plugin
 
 STREAM = 'results.subunit'
 CONFIG = 'tempest.conf'
 WORKERS = 2
-# Half of the work, whatever the rounds. With no times from an earlier run,
-# stestr would leave one worker idle for a third of this one.
+# Half of the work. It goes first, so that the workers end together.
 HALF = r'\.(test_subnet_then_segment|test_dual_stack_\w+|OverlapTest)\b'
 
 
 def command() -> list[str]:
+    """The same run under stestr."""
     tests, top = plugin.SegdelPlugin().load_tests()
     return [sys.executable, '-m', 'stestr', f'--test-path={tests}',
             f'--top-dir={top}', '--group-regex=.*', 'run', '--subunit',
@@ -34,14 +39,40 @@ def command() -> list[str]:
 def main(folder: pathlib.Path) -> None:
     """In a lab: leave the run's stream and configuration in ``folder``."""
     shutil.copy(pathlib.Path(os.environ['TEMPEST_CONFIG_DIR'], CONFIG), folder)
-    workers = folder / 'workers.yaml'
-    workers.write_text(yaml.safe_dump(
-        [{'worker': [HALF]}, {'worker': [f'^(?!.*{HALF})']}]))
-    with (folder / STREAM).open('wb') as stream, (
-            folder / 'stestr.log').open('wb') as log:
-        subprocess.run([*command(), f'--worker-file={workers}'],
-                       stdout=stream, stderr=log)
+    tests = sorted(_suite.load(folder / CONFIG), key=lambda test: (
+        'OverlapTest' not in test.id(), not re.search(HALF, test.id())))
+    (folder / STREAM).write_bytes(b'')
+    forks = multiprocessing.get_context('fork')
+    taken = forks.Value('i', 0)
+    reader, writer = forks.Pipe(duplex=False)
+
+    def take() -> Iterator[unittest.TestCase]:
+        while True:
+            with taken.get_lock():
+                index = taken.value
+                taken.value += 1
+            if index >= len(tests):
+                return
+            yield tests[index]
+
+    def work() -> None:
+        # Ctrl-C ends the whole lab, and must not pass for a test's failure.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        with (folder / 'runner.log').open('ab') as log:
+            for output in (sys.stdout, sys.stderr):
+                os.dup2(log.fileno(), output.fileno())
+        _suite.play(take(), folder / STREAM,
+                    lambda *result: writer.send(result))
+
+    for _ in range(WORKERS):
+        forks.Process(target=work).start()
+    writer.close()
+    with _scoreboard.showing(len(tests)) as show, contextlib.suppress(
+            EOFError):
+        while True:
+            show(*reader.recv())
 
 
 if __name__ == '__main__':
-    main(pathlib.Path(sys.argv[1]))
+    with contextlib.suppress(KeyboardInterrupt):
+        main(pathlib.Path(sys.argv[1]))

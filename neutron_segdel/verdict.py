@@ -8,6 +8,7 @@ from neutron_segdel import errors
 from neutron_segdel import results as result_types
 from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import _outcomes
 from neutron_segdel_tempest.common import report
 
 Results = Sequence[result_types.Result]
@@ -18,8 +19,7 @@ REQUIRED = {
     applier.PATCHED: dict.fromkeys(catalog.RULES, result_types.HOLDS),
 }
 # A rule's outcome is the first of these that one of its scenarios had.
-PRECEDENCE = (report.BROKEN, report.BUG, *result_types.UNTESTED,
-              result_types.HOLDS)
+PRECEDENCE = _outcomes.PRECEDENCE
 
 
 def surprises(results: Results, state: str) -> list[result_types.Result]:
@@ -35,7 +35,7 @@ def surprises(results: Results, state: str) -> list[result_types.Result]:
 def exit_status(results: Results, state: str) -> int:
     # An unfixed Neutron that passes has broken no rule, and proved nothing.
     return worst(
-        errors.BROKEN if result.outcome in (report.BUG, report.BROKEN)
+        errors.BROKEN if result.outcome in _outcomes.FINDINGS
         else errors.COULD_NOT_TELL for result in surprises(results, state))
 
 
@@ -45,7 +45,7 @@ def worst(statuses: Iterable[int]) -> int:
 
 
 def by_rule(results: Results) -> dict[str, str]:
-    return {rule: min(outcomes, key=PRECEDENCE.index)
+    return {rule: min(outcomes, key=_outcomes.rank)
             for rule in catalog.RULES
             if (outcomes := [result.outcome for result in results
                              if result.rule == rule])}

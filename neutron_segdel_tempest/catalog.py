@@ -28,6 +28,8 @@ IPV6 = Need(lambda conf: conf.network_feature_enabled.ipv6,
             '[network-feature-enabled] ipv6 is off')
 ROUTED = Need(lambda conf: conf.segdel.routed_ipv4 or IPV6.is_met(conf),
               f'[segdel] routed_ipv4 is off, and {IPV6.skip_reason}')
+_ROUTED_DHCP = Need(lambda conf: conf.segdel.routed_dhcp,
+                    '[segdel] routed_dhcp is off')
 TWO_PHYSNETS = Need(lambda conf: conf.segdel.network_physnet,
                     '[segdel] network_physnet is empty')
 HEAT = Need(lambda conf: conf.segdel.heat, '[segdel] heat is off')
@@ -50,7 +52,8 @@ class Scenario:
 # By the name of the test method.
 SCENARIOS = {
     'test_subnet_then_segment': Scenario(AUTO_DELETE),
-    'test_routed_subnet_then_segment': Scenario(AUTO_DELETE, [ROUTED]),
+    'test_routed_subnet_then_segment':
+        Scenario(AUTO_DELETE, [ROUTED, _ROUTED_DHCP]),
     'test_ipv6_subnet_then_segment': Scenario(AUTO_DELETE, [IPV6]),
     'test_dual_stack_subnets_then_segment': Scenario(AUTO_DELETE, [IPV6]),
     'test_leftover_dhcp_port': Scenario(AUTO_DELETE),
@@ -58,14 +61,16 @@ SCENARIOS = {
     'test_direct_port_outlives_other_segment':
         Scenario(AUTO_DELETE, [SRIOV, TWO_PHYSNETS]),
     'test_other_segment_keeps_its_dhcp_port':
-        Scenario(AUTO_DELETE, [TWO_HOSTS, ROUTED]),
+        Scenario(AUTO_DELETE, [TWO_HOSTS, ROUTED, _ROUTED_DHCP]),
     'test_user_port_blocks': Scenario('user ports block'),
     'test_direct_port_blocks':
         Scenario('user ports block', [SRIOV, TWO_PHYSNETS]),
     'test_subnet_blocks': Scenario('subnets block', [ROUTED]),
-    'test_refusal_keeps_dhcp_port': Scenario('harmless refusal', [ROUTED]),
+    'test_refusal_keeps_dhcp_port':
+        Scenario('harmless refusal', [ROUTED, _ROUTED_DHCP]),
     'test_refusal_names_blockers': Scenario('named blockers'),
     'test_bind_race': Scenario('bind race'),
     'test_subnet_race': Scenario('subnet race', [ROUTED]),
-    'test_slaac_subnet_then_segment': Scenario('SLAAC teardown', [IPV6]),
+    'test_slaac_subnet_then_segment':
+        Scenario('SLAAC teardown', [IPV6, _ROUTED_DHCP]),
 }

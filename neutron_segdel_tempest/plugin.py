@@ -23,9 +23,14 @@ class SegdelPlugin(plugins.TempestPlugin):
         return [(config.GROUP.name, config.OPTIONS)]
 
     def get_service_clients(self) -> list[dict[str, Any]]:
-        # Heat is reached in the same region and on the same interface.
-        return [{**tempest_config.service_client_config('network'),
-                 'service': 'orchestration',
-                 'name': 'segdel_heat', 'service_version': 'segdel_heat',
-                 'module_path': 'neutron_segdel_tempest.services.heat',
-                 'client_names': ['StacksClient']}]
+        network = tempest_config.service_client_config('network')
+        return [
+            {**network,
+             'name': 'segdel_network', 'service_version': 'segdel_network',
+             'module_path': 'neutron_segdel_tempest.services._network',
+             'client_names': ['NetworkClient']},
+            # Heat is reached in the same region and on the same interface.
+            {**network, 'service': 'orchestration',
+             'name': 'segdel_heat', 'service_version': 'segdel_heat',
+             'module_path': 'neutron_segdel_tempest.services.heat',
+             'client_names': ['StacksClient']}]

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from collections.abc import Sequence
 import contextlib
 import dataclasses
 import pathlib
@@ -14,6 +15,7 @@ from neutron_segdel import output
 from neutron_segdel import progress
 from neutron_segdel import results
 from neutron_segdel import verdict
+from neutron_segdel.check import _clouds
 from neutron_segdel.check import leftovers
 from neutron_segdel.check import login as logins
 from neutron_segdel.check import scenarios
@@ -22,8 +24,7 @@ from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
 
 PLAN = """\
-As {access.username}, in project {access.project_name} at {auth_url}, this \
-will create and then delete:
+{login}, this will create and then delete:
 - about {networks} VLAN networks named {prefix}-*, one at a time, with VLAN \
 ids that Neutron hands out on {physnets};
 - segments, subnets and ports on those networks, for which the DHCP agents \
@@ -32,12 +33,22 @@ STRICT_WARNING = """\
 WARNING: --strict is for staging clouds. It provokes HTTP 500s, makes Nova \
 aggregates and may leak a dnsmasq."""
 
+_LEFT_OUT = 'test_routed_subnet_then_segment'
+_WHY_LEFT_OUT = ('from Neutron 28 on, deleting a new routed DHCP subnet can '
+                 'leave its dnsmasq running for ever')
+_HOW_TO_CHECK = 'run --strict on a staging cloud'
+_AT_STAKE = {
+    'harmless refusal': 'a refused delete may destroy a live DHCP port',
+    'named blockers': 'a refusal may not say which ports block',
+    'bind race': "a port may stay bound to another network's VLAN",
+    'subnet race': 'a subnet request may get HTTP 500',
+    'SLAAC teardown': 'a routed SLAAC subnet may not delete',
+}
+
 APPLY = 'run "segdel patch apply" on each controller'
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--os-cloud', metavar='NAME',
-                        help='from clouds.yaml (default: the OS_* variables)')
     parser.add_argument('--physnet', metavar='NAME',
                         help='default: one that the DHCP hosts map')
     parser.add_argument('--strict', action='store_true',
@@ -50,11 +61,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                       help='also write the verdict there')
     mode.add_argument('--cleanup', action='store_true',
                       help='only remove what killed runs have left')
+    _clouds.add_arguments(
+        parser, 'the longest that one request (default: api_timeout, or 30) '
+        'or one wait (default: 120) may take')
 
 
 def advice(rule: str, outcome: str) -> str:
     if outcome == results.HOLDS:
         return 'nothing'
+    if outcome == results.MISSING:
+        return 'not all of it ran; check again'
     if outcome in results.UNTESTED:
         return 'mend the error shown, and check again'
     if rule == catalog.AUTO_DELETE:
@@ -103,35 +119,50 @@ def clean_up(args: argparse.Namespace, login: logins.Login) -> int:
     networks = leftovers.find(login)
     names = ''.join(f'\n- {network["name"]}' for network in networks)
     if not networks:
-        print(f'Nothing is left in project {login.access.project_name}.')
+        print(f'{login}, nothing is left.')
     elif may_go_on(args, f'This will delete these networks:{names}'):
         leftovers.remove(login, networks)
     return errors.HOLDS
 
 
 def report(args: argparse.Namespace, found: verdict.Results,
-           layout: survey.Layout) -> int:
+           layout: survey.Layout, left_behind: Sequence[str] = (),
+           signals: Sequence[int] = ()) -> int:
     # Every rule that was asked for has to hold, as on a patched tree.
     status = verdict.exit_status(found, applier.PATCHED)
+    if left_behind:
+        status = verdict.worst([status, errors.COULD_NOT_TELL])
     for result in verdict.surprises(found, applier.PATCHED):
         progress.say(f'{result.scenario}: {result.message}')
+
     rules = verdict.by_rule(found)
     todo = {rule: advice(rule, outcome) for rule, outcome in rules.items()}
-    print(output.table([['Rule', 'Verdict', 'What to do'],
-                        *([rule, rules[rule], todo[rule]] for rule in rules)]))
-    output.write_json(args.json, {
-        'exit_status': status, 'physnet': layout.physnet,
-        'strict': args.strict, 'rules': rules, 'advice': todo,
+    unchecked = {rule: {'at_stake': stake, 'how': _HOW_TO_CHECK}
+                 for rule, stake in _AT_STAKE.items() if rule not in rules}
+    left_out = {} if args.strict else {_LEFT_OUT: _WHY_LEFT_OUT}
+    print(output.table([
+        ['Rule', 'Verdict', 'What to do'],
+        *([rule, rules[rule], todo[rule]] for rule in rules),
+        *([rule, 'not checked', f'{_HOW_TO_CHECK}: {_AT_STAKE[rule]}']
+          for rule in unchecked)]))
+    for scenario, why in left_out.items():
+        print(f'Left out without --strict: {scenario}, since {why}.')
+    for what in left_behind:
+        print(f'Left behind: {what}. Run "segdel check --cleanup".')
+    return output._write_verdict(args.json, {
+        'exit_status': 128 + signals[0] if signals else status,
+        'physnet': layout.physnet, 'strict': args.strict, 'rules': rules,
+        'advice': todo, 'not_checked': unchecked, 'left_out': left_out,
+        'left_behind': list(left_behind),
         'scenarios': [dataclasses.asdict(result) for result in found]})
-    return status
 
 
 def check(args: argparse.Namespace, login: logins.Login) -> int:
     physnets = survey.candidate_physnets(login, args.physnet)
     prefix = leftovers.new_prefix()
     plan = PLAN.format(
-        access=login.access, auth_url=login.auth_url, prefix=prefix,
-        networks=17 if args.strict else 12, physnets=' or '.join(physnets))
+        login=login, prefix=prefix, networks=17 if args.strict else 10,
+        physnets=' or '.join(physnets))
     if args.strict:
         plan += f'\n{STRICT_WARNING}'
     if not may_go_on(args, plan):
@@ -142,15 +173,22 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
             layout = survey.probe(login, physnets,
                                   leftovers.probe_name(prefix))
             found = scenarios.run(
-                scenarios.settings(login, layout, args.strict, prefix),
-                lambda: bool(received))
+                scenarios._sections(layout, args.strict, prefix, args.timeout),
+                lambda: bool(received), login)
+        except BaseException:
+            for what in leftovers._remove_all(login, prefix):
+                progress.say(f'left behind: {what}')
+            raise
+        left = [f'any network named {prefix}-* (interrupted)']
+        try:
+            left = leftovers._remove_all(login, prefix)
         finally:
-            leftovers.remove(login, leftovers.find(login, prefix))
-    return report(args, found, layout)
+            status = report(args, found, layout, left, received)
+    return status
 
 
 def run(args: argparse.Namespace) -> int:
     output.check_writable(args.json)
     with logins.plain_errors():
-        login = logins.log_in(args.os_cloud)
+        login = logins.log_in(args.os_cloud, args)
         return clean_up(args, login) if args.cleanup else check(args, login)

@@ -4,6 +4,7 @@ import re
 import secrets
 from typing import Any
 
+from neutron_segdel import errors
 from neutron_segdel import progress
 from neutron_segdel.check import login as logins
 
@@ -20,19 +21,36 @@ def probe_name(prefix: str) -> str:
 
 
 def find(login: logins.Login, prefix: str = ANY_RUN) -> list[dict[str, Any]]:
-    networks = login.neutron.list_networks(
-        project_id=login.access.project_id, fields=['id', 'name'])['networks']
+    networks = login.api.list_networks(
+        **login.project_filter, fields=['id', 'name'])['networks']
     return [network for network in networks
             if re.fullmatch(rf'{prefix}-segdel-\d+', network['name'])]
 
 
 def remove(login: logins.Login, networks: list[dict[str, Any]]) -> None:
     for network in networks:
-        for port in login.neutron.list_ports(
-                network_id=network['id'])['ports']:
+        for port in login.api.list_ports(network_id=network['id'])['ports']:
             # Ours have no owner. One that has was put there by someone else,
             # unless it is a DHCP port, which goes with the network.
             if not port['device_owner']:
-                login.neutron.delete_port(port['id'])
-        login.neutron.delete_network(network['id'])
+                login.api.delete_port(port['id'])
+        login.api.delete_network(network['id'])
         progress.say(f'removed network {network["name"]}')
+
+
+def _remove_all(login: logins.Login, prefix: str) -> list[str]:
+    """Remove what can be removed of one run. Describe the rest."""
+    try:
+        with logins.plain_errors():
+            networks = find(login, prefix)
+    except errors.SegdelError as error:
+        return [f'any network named {prefix}-* ({error})']
+    left = []
+    for network in networks:
+        try:
+            with logins.plain_errors():
+                remove(login, [network])
+        except errors.SegdelError as error:
+            left.append(
+                f'network {network["name"]}, {network["id"]} ({error})')
+    return left

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable
 import configparser
+import itertools
 import json
 import os
 import pathlib
 import tempfile
+import types
 from typing import Any
-import unittest
 
-import subunit
-import testtools
-
-from neutron_segdel import progress
+from neutron_segdel import _scoreboard
+from neutron_segdel import _suite
 from neutron_segdel import results
 from neutron_segdel import verdict
 from neutron_segdel.check import login as logins
 from neutron_segdel.check import survey
-from neutron_segdel_tempest import plugin
 
 
 def accounts_file(login: logins.Login) -> str:
@@ -32,23 +30,32 @@ def accounts_file(login: logins.Login) -> str:
     return f'/proc/self/fd/{descriptor}'
 
 
-def settings(login: logins.Login, layout: survey.Layout, strict: bool,
-             prefix: str) -> dict[str, dict[str, Any]]:
-    tls = ({'ca_certificates_file': login.verify}
-           if isinstance(login.verify, str)
-           else {'disable_ssl_certificate_validation': not login.verify})
+def _sections(layout: survey.Layout, strict: bool, prefix: str,
+              timeout: int | None = None) -> dict[str, dict[str, Any]]:
     return {
         'DEFAULT': {'log_file': os.devnull, 'resource_name_prefix': prefix},
-        'auth': {'use_dynamic_credentials': False,
-                 'test_accounts_file': accounts_file(login)},
-        'identity': {'uri_v3': login.auth_url, 'region': login.region, **tls},
-        'network': {'endpoint_type': login.interface, 'build_timeout': 120},
+        'network': {'build_timeout': timeout or 120},
         'service_available': {'neutron': True},
         'segdel': {
             'segment_physnet': layout.physnet, 'network_physnet': '',
             'dhcp_agents_per_network': layout.dhcp_agents_per_network,
-            'strict': strict, 'routed_ipv4': strict},
+            'strict': strict, 'routed_ipv4': strict, 'routed_dhcp': strict},
     }
+
+
+def settings(login: logins.Login, layout: survey.Layout, strict: bool,
+             prefix: str) -> dict[str, dict[str, Any]]:
+    """For a run in which Tempest logs in by itself, with the password."""
+    tls = ({'ca_certificates_file': login.verify}
+           if isinstance(login.verify, str)
+           else {'disable_ssl_certificate_validation': not login.verify})
+    sections = _sections(layout, strict, prefix)
+    sections['network']['endpoint_type'] = login.interface
+    return {
+        **sections,
+        'auth': {'use_dynamic_credentials': False,
+                 'test_accounts_file': accounts_file(login)},
+        'identity': {'uri_v3': login.auth_url, 'region': login.region, **tls}}
 
 
 def write_config(path: pathlib.Path,
@@ -64,29 +71,33 @@ def write_config(path: pathlib.Path,
 
 
 def run(sections: dict[str, dict[str, Any]],
-        should_stop: Callable[[], bool]) -> verdict.Results:
+        should_stop: Callable[[], bool],
+        login: logins.Login | None = None) -> verdict.Results:
+    """Once ``should_stop``, return what is known. Use ``login``, if given."""
     with tempfile.TemporaryDirectory(prefix='segdel-check-') as folder:
         config = pathlib.Path(folder, 'tempest.conf')
         stream = pathlib.Path(folder, 'results.subunit')
         write_config(config, sections)
         os.environ.update(TEMPEST_CONFIG_DIR=folder, OS_LOG_CAPTURE='0',
                           TEMPEST_CONFIG=config.name)
-        tests, top = plugin.SegdelPlugin().load_tests()
-        suite = unittest.TestLoader().discover(tests, top_level_dir=top)
-
-        def after_test(test: Any) -> None:
-            if test['status'] != 'skip' and (
-                    name := results.OUR_TEST.fullmatch(test['id'])):
-                progress.say(f'{name[1]}: {test["status"]}')
-            if should_stop():
-                result.stop()
-
-        with stream.open('wb') as file:
-            result: Any = testtools.ExtendedToStreamDecorator(
-                testtools.CopyStreamResult([
-                    subunit.StreamResultToBytes(file),
-                    testtools.StreamToDict(after_test)]))
-            result.startTestRun()
-            suite.run(result)
-            result.stopTestRun()
+        stream.touch()
+        try:
+            tests = _suite.load(config)
+            if login:
+                _use_login(tests, login)
+            with _scoreboard.showing(len(tests)) as show:
+                _suite.play(itertools.takewhile(lambda _: not should_stop(),
+                                                tests), stream, show)
+        except SystemExit:
+            if not should_stop():
+                raise
         return results.read(stream, config)
+
+
+def _use_login(tests: list[Any], login: logins.Login) -> None:
+    """Tempest then asks for no credentials of its own."""
+    manager = types.SimpleNamespace(
+        segdel_network=types.SimpleNamespace(NetworkClient=lambda: login.api))
+    for test in tests:
+        type(test).credentials = []
+        type(test).os_admin = manager

@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 
-from neutronclient.common import exceptions
+from tempest.lib import exceptions
 
 from neutron_segdel import errors
 from neutron_segdel.check import login as logins
@@ -19,17 +19,17 @@ class Layout:
 def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
     """Those that the most DHCP hosts map come first. Creates nothing."""
     aliases = {extension['alias'] for extension in
-               login.neutron.list_extensions()['extensions']}
+               login.api.list_extensions()['extensions']}
     if 'segment' not in aliases:
         raise errors.SegdelError(
             'this Neutron has no segments extension, so nobody can delete a '
             'segment and hit the bug; add "segments" to service_plugins to '
             'test it')
     try:
-        agents = login.neutron.list_agents()['agents']
+        agents = login.api.list_agents()['agents']
     except exceptions.Forbidden:
         agents = []
-    if not agents and 'admin' not in login.access.role_names:
+    if not agents and login.access and 'admin' not in login.access.role_names:
         raise errors.SegdelError(
             f'{login.access.username} is not an admin, and segments are '
             'admin-only; log in with the admin role')
@@ -58,13 +58,16 @@ def probe(login: logins.Login, physnets: list[str], name: str) -> Layout:
     """Only making a network shows whether a physnet has a free VLAN id."""
     for physnet in physnets:
         try:
-            network = login.neutron.create_network({'network': {
-                'name': name, 'provider:network_type': 'vlan',
-                'provider:physical_network': physnet}})['network']['id']
-        except (exceptions.BadRequest, exceptions.ServiceUnavailable):
-            continue
-        agents = login.neutron.list_dhcp_agent_hosting_networks(network)
-        login.neutron.delete_network(network)
+            network = login.api.create_network(name=name, **{
+                'provider:network_type': 'vlan',
+                'provider:physical_network': physnet})['network']['id']
+        except exceptions.RestClientException as error:
+            # No range at all, or none with a free id.
+            if int(error.resp['status']) in (400, 503):
+                continue
+            raise
+        agents = login.api.list_dhcp_agents_on_hosting_network(network)
+        login.api.delete_network(network)
         return Layout(physnet, max(len(agents['agents']), 1))
     raise errors.SegdelError(
         f'Neutron hands out no VLAN id on {" or ".join(physnets)}; give one '

@@ -32,6 +32,8 @@ def check(spec: specs.Spec) -> None:
         package for service in chosen
         for program, package in service.programs.items()
         if not shutil.which(program, path=runtime.SYSTEM_PATH)}
+    if not shutil.which(UNSHARE[0]):
+        packages.add('util-linux')
     if packages:
         raise errors.SegdelError(
             f'a lab needs the packages {", ".join(sorted(packages))}; '

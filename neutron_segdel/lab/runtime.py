@@ -60,6 +60,7 @@ class Lab:
         self.release = spec.release
         self.logs = logs
         self.services = services
+        self.deadline = max(DEADLINE, spec.timeout or 0)
         self._daemons: dict[str, subprocess.Popen[bytes]] = {}
 
     def folder(self, name: str) -> pathlib.Path:
@@ -114,21 +115,21 @@ class Lab:
         process = self._popen(name, argv, host, environ)
         program = pathlib.Path(argv[0]).name
         try:
-            status = process.wait(DEADLINE)
+            status = process.wait(self.deadline)
         except subprocess.TimeoutExpired:
             raise self.failure(
-                name, f'{program} ran for over {DEADLINE} s') from None
+                name, f'{program} ran for over {self.deadline} s') from None
         if status:
             raise self.failure(name, f'{program} exited with status {status}')
 
     def wait_for(self, name: str, condition: str, holds: Callable[[], object],
                  interval: float = 0.05) -> None:
-        deadline = time.monotonic() + DEADLINE
+        deadline = time.monotonic() + self.deadline
         while not holds():
             self.check_daemons()
             if time.monotonic() > deadline:
                 raise self.failure(
-                    name, f'waited {DEADLINE} s for {condition}')
+                    name, f'waited {self.deadline} s for {condition}')
             time.sleep(interval)
 
     def wait_for_port(self, name: str, port: int) -> None:

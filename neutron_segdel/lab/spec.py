@@ -17,6 +17,8 @@ class Spec:
     extras: Sequence[str] = ()
     # Values for the [segdel] section of tempest.conf.
     tempest_options: dict[str, str] = dataclasses.field(default_factory=dict)
+    # Seconds for a request or a wait, where the usual ones are too few.
+    timeout: int | None = None
 
     @property
     def release(self) -> releases.Release:

@@ -16,8 +16,8 @@ def main() -> int:
     command.add_arguments(parser)
     try:
         return command.run(parser.parse_args())
-    except errors.SegdelError as error:
-        print(f'segdel: {error}', file=sys.stderr)
+    except Exception as error:
+        print(f'segdel: {errors._describe(error)}', file=sys.stderr)
         return errors.COULD_NOT_TELL
 
 

@@ -6,6 +6,15 @@ import time
 from typing import Any
 
 from tempest.lib import exceptions
+import urllib3
+
+# The status of a request whose connection was lost or timed out.
+_NO_ANSWER = 0
+# Neutron's errors that are about the caller. To one who may not see a
+# resource, policy answers with the plain 404.
+_REFUSALS = ('HTTPForbidden', 'HTTPNotFound', 'NotAuthorized', 'OverQuota',
+             'PolicyNotAuthorized')
+_NO_REQUEST_ID = 'no request id'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,16 +35,27 @@ class Call:
     def is_segment_in_use(self) -> bool:
         return (self.status, self.error_type) == (409, 'SegmentInUse')
 
+    @property
+    def is_conclusive(self) -> bool:
+        """Neutron itself answered, and about the request, not its sender."""
+        if self.error_type:
+            return (self.error_type not in _REFUSALS and
+                    self.status not in (401, 403, 413))
+        return 200 <= self.status < 300 or (
+            self.status == 500 and self.request_id != _NO_REQUEST_ID)
+
     def overlaps(self, other: 'Call') -> bool:
         return self.started < other.ended and other.started < self.ended
 
     def __str__(self) -> str:
+        if self.status == _NO_ANSWER:
+            return f'{self.request} -> no answer: {self.message}'
         return (f'{self.request} [{self.request_id}] -> {self.status} '
                 f'{self.error_type} {self.message}').rstrip()
 
 
 def attempt(request: str, send: Callable[[], Any]) -> Call:
-    """Send a request once. An HTTP error is a result, not an exception."""
+    """Send a request once. Any answer is a result, and so is none."""
     error: dict[str, str] = {}
     started = time.monotonic()
     try:
@@ -46,8 +66,10 @@ def attempt(request: str, send: Callable[[], Any]) -> Call:
         response = exception.resp
         body = exception.resp_body
         error = body if isinstance(body, dict) else {'message': str(body)}
+    except (urllib3.exceptions.HTTPError, OSError) as exception:
+        response, error = {'status': _NO_ANSWER}, {'message': str(exception)}
     return Call(request, int(response['status']),
-                response.get('x-openstack-request-id', 'no request id'),
+                response.get('x-openstack-request-id', _NO_REQUEST_ID),
                 started, time.monotonic(),
                 error.get('type', ''), error.get('message', ''))
 

@@ -49,10 +49,8 @@ class Cloud(fixtures.Fixture):
 
     def __init__(self, manager: Any) -> None:
         super().__init__()
-        self.networks = manager.networks_client
-        self.ports = manager.ports_client
-        self.segments = manager.segments_client
-        self.subnets = manager.subnets_client
+        self.api = manager.segdel_network.NetworkClient()
+        self.networks = self.ports = self.segments = self.subnets = self.api
         self._cidrs = {
             4: cidrs(CONF.network.project_network_cidr,
                      CONF.network.project_network_mask_bits),
@@ -186,13 +184,17 @@ class Cloud(fixtures.Fixture):
 
     def remove_network(self, network_id: str) -> None:
         # The network takes its DHCP ports, subnets and segments with it.
-        for port in self.list_ports(network_id):
-            if not port['device_owner'].startswith('network:'):
-                test_utils.call_and_ignore_notfound_exc(
-                    self.ports.delete_port, port['id'])
         try:
+            for port in self.list_ports(network_id):
+                if not port['device_owner'].startswith('network:'):
+                    test_utils.call_and_ignore_notfound_exc(
+                        self.ports.delete_port, port['id'])
             self.networks.delete_network(network_id)
         except exceptions.Conflict as conflict:
             raise report.Inconclusive(
                 f'Network {network_id} could not be deleted. Its ports: '
                 f'{describe_ports(self.list_ports(network_id))}') from conflict
+        except Exception as error:
+            raise report.Inconclusive(
+                f'Network {network_id} could not be deleted: {error}'
+            ) from error

@@ -4,7 +4,7 @@ from tempest.lib import exceptions
 
 DETAIL = 'segdel-report'
 
-# The values of the report's "failure", from the most telling to the least.
+# The values of the report's "failure".
 BUG = 'bug'
 BROKEN = 'broken'
 ERROR = 'error'

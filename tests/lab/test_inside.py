@@ -22,9 +22,14 @@ class InsideTest(base.TestCase):
         self.run_inside('--neutron 29.0.0 --state stock', 'check.Safety',
                         'check.Stock')
 
+    def test_stock_newest_release_behind_logins_and_proxies(self):
+        self.run_inside('--neutron 29.0.0 --state stock', 'check_logins.Stock',
+                        'check_faults.Stock')
+
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'witness.Unfixed',
-                        'non_admin', 'extras.Unfixed', 'check.Unfixed')
+                        'non_admin', 'extras.Unfixed', 'check.Unfixed',
+                        'check_logins.Unfixed', 'check_faults.Unfixed')
 
     def test_patched_with_heat_and_a_second_host(self):
         self.run_inside('--with heat --with second-host --with sriov',

@@ -1,4 +1,6 @@
 import json
+import signal
+import subprocess
 
 from neutron_segdel_tempest import catalog
 from tests import base
@@ -6,7 +8,9 @@ from tests import base
 
 class ProveTest(base.TestCase):
     def test_red_without_the_patch_and_green_with_it(self):
-        said = self.segdel('prove', '--json', self.tmp / 'out.json').stdout
+        result = self.segdel('prove', '--json', self.tmp / 'out.json')
+        said = result.stdout
+        self.assertRegex(result.stderr, r'test_\w+: bug \(\d+ to go\)')
         unfixed, patched = json.loads(
             (self.tmp / 'out.json').read_text())['runs']
 
@@ -22,3 +26,18 @@ class ProveTest(base.TestCase):
             r'DELETE /v2.0/subnets/\S+ \[req-\S+\] -> 204\n  gap: [\d.]+ ms\n'
             r'DELETE /v2.0/segments/\S+ \[req-\S+\] -> 409 SegmentInUse.*\n'
             r'Ports left on the network: ')
+
+    def test_ctrl_c_tells_what_is_known(self):
+        prove = subprocess.Popen(
+            [base.SEGDEL, 'prove', '--json', self.tmp / 'out.json'], text=True,
+            stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.addCleanup(prove.kill)
+        self.assertTrue(any(' to go)' in line for line in prove.stderr))
+        prove.send_signal(signal.SIGINT)
+
+        said = prove.communicate(timeout=60)[0]
+        self.assertEqual(130, prove.returncode)
+        self.assertRegex(said, r'\| (bug|broken) ')
+        self.assertRegex(said, r'subnets block +\| missing')
+        [run] = json.loads((self.tmp / 'out.json').read_text())['runs']
+        self.assertEqual('interrupted', run['error'])

@@ -4,7 +4,7 @@ import types
 from unittest import mock
 
 import ddt
-from neutronclient.common import exceptions
+from tempest.lib import exceptions
 
 from neutron_segdel import errors
 from neutron_segdel.check import survey
@@ -19,7 +19,7 @@ def cloud(agents, alias='segment'):
     neutron.list_extensions.return_value = {'extensions': [{'alias': alias}]}
     neutron.list_agents.return_value = {'agents': agents}
     return types.SimpleNamespace(
-        neutron=neutron, access=mock.Mock(role_names=['admin']))
+        api=neutron, access=mock.Mock(role_names=['admin']))
 
 
 @ddt.ddt
@@ -36,14 +36,15 @@ class SurveyTest(base.TestCase):
 
     def test_physnet_with_no_vlan_range_is_passed_over(self):
         login = cloud([DHCP, ovs('public', 'tenant')])
-        login.neutron.create_network.side_effect = [
-            exceptions.ServiceUnavailable(), {'network': {'id': 'n'}},
-            exceptions.BadRequest()]
-        login.neutron.list_dhcp_agent_hosting_networks.return_value = {
+        login.api.create_network.side_effect = [
+            exceptions.UnexpectedResponseCode(resp={'status': '503'}),
+            {'network': {'id': 'n'}},
+            exceptions.BadRequest(resp={'status': '400'})]
+        login.api.list_dhcp_agents_on_hosting_network.return_value = {
             'agents': [DHCP, DHCP]}
         self.assertEqual(survey.Layout('tenant', 2), survey.probe(
             login, survey.candidate_physnets(login, None), 'name'))
-        login.neutron.delete_network.assert_called_once_with('n')
+        login.api.delete_network.assert_called_once_with('n')
         self.assertRaises(errors.SegdelError, survey.probe, login, ['a'], 'b')
 
 
@@ -55,3 +56,7 @@ class LoginTest(base.TestCase):
                            env={'HOME': str(self.tmp)}).stderr
         self.assertIn('clouds.yaml, line 4', said)
         self.assertNotIn('hunter2', said)
+
+    def test_flags_of_single_sign_on(self):
+        self.assertIn('--os-identity-provider', self.segdel(
+            'check', '--os-auth-type=v3oidcpassword', '--help').stdout)

@@ -24,7 +24,7 @@ class JudgeTest(base.TestCase):
                  for name, outcome in outcomes.items() if outcome}
         with (self.tmp / 'stream').open('wb') as file:
             stream = subunit.StreamResultToBytes(file)
-            for test_id, outcome in {**tests, **dict(extra)}.items():
+            for test_id, outcome in (*tests.items(), *dict(extra).items()):
                 if outcome in report.FAILURES:
                     stream.status(
                         test_id, file_name=report.DETAIL, eof=True,
@@ -65,6 +65,13 @@ class JudgeTest(base.TestCase):
         self.judge('unfixed', 2, {**BUG, AUTO_DELETE[0]: 'success'})
         self.judge('unfixed', 2, {**BUG, AUTO_DELETE[0]: report.ERROR})
         self.judge('unfixed', 1, {**BUG, AUTO_DELETE[0]: report.BROKEN})
+
+    @ddt.data((report.BROKEN, 'success', 1), (report.BUG, report.ERROR, 1),
+              ('fail', 'success', 2), ('success', report.BROKEN, 1))
+    @ddt.unpack
+    def test_later_run_erases_nothing(self, first, second, status):
+        self.judge('stock', status, {AUTO_DELETE[0]: first},
+                   extra={f'{PREFIX}.{AUTO_DELETE[0]}[id-1]': second})
 
     def test_other_projects_are_ignored(self):
         self.judge('stock', 0, extra={'tempest.api.test_segments': 'fail'})

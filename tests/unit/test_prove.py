@@ -1,6 +1,19 @@
+import io
+import json
+import os
+import pty
+import subprocess
+import sys
+from unittest import mock
+
+import fixtures
+
+from neutron_segdel import cli
+from neutron_segdel import errors
 from neutron_segdel import prove
 from neutron_segdel import results
 from neutron_segdel import verdict
+from neutron_segdel.lab import launcher
 from neutron_segdel_tempest import catalog
 from tests import base
 
@@ -28,3 +41,59 @@ class AutoDeleteCountTest(base.TestCase):
                                         for each in scenarios])
         self.assertIn('subnet, then segment: the auto-delete ran in 2 of 4 '
                       'rounds', verdict.counts(scenarios))
+
+
+class CommandTest(base.TestCase):
+    """With a stand-in for the lab, which here only has to fail."""
+
+    def prove(self, run, *flags):
+        self.useFixture(fixtures.EnvironmentVariable(
+            'SEGDEL_CACHE_DIR', str(self.tmp)))
+        self.patch(cli.signal, 'signal', mock.Mock())
+        self.patch(launcher, 'check', mock.Mock())
+        self.patch(launcher, 'run', run)
+        for stream in ('stdout', 'stderr'):
+            self.patch(sys, stream, io.StringIO())
+        return cli.main(['prove', f'--json={self.tmp}/out.json', *flags])
+
+    def test_lab_that_does_not_start_loses_no_column(self):
+        def run(spec, command, logs):
+            if spec.version == '25.2.3':
+                raise errors.SegdelError('rabbitmq: died')
+            for name in ('results.subunit', 'tempest.conf', 'neutron.log'):
+                (logs / name).touch()
+
+        self.assertEqual(2, self.prove(run, '--all'))
+        self.assertRegex(sys.stdout.getvalue(), r'auto-delete +(\| missing +)'
+                         r'{4}(\| error +){3}(\| missing +){3}\|')
+        runs = json.loads((self.tmp / 'out.json').read_text())['runs']
+        self.assertEqual(3, [run['error'] for run in runs].count(
+            'rabbitmq: died'))
+
+    def test_unexpected_exception_is_no_verdict(self):
+        self.assertEqual(2, self.prove(mock.Mock(side_effect=KeyError('x'))))
+        self.assertIn('unexpected KeyError', sys.stderr.getvalue())
+
+    def test_timeout_reaches_the_lab(self):
+        run = mock.Mock()
+        self.prove(run, '--timeout=300')
+        self.assertEqual(300, run.call_args.args[0].timeout)
+
+    def test_no_unshare(self):
+        said = self.segdel('prove', status=2, env={'PATH': str(self.tmp)})
+        self.assertRegex(said.stderr, r'^segdel: .*(util-linux|sudo).*\n$')
+
+    def test_version(self):
+        self.assertRegex(self.segdel('--version').stdout, r'^segdel \d+\.\d')
+
+    def test_bar_on_a_terminal(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        subprocess.run(
+            [sys.executable, '-c', 'from neutron_segdel import _scoreboard\n'
+             'with _scoreboard.showing(4) as show: show("test_a", "holds")'],
+            stderr=terminal, env={'TERM': 'xterm', 'LANG': 'C.UTF-8'})
+        os.close(terminal)
+        shown = os.read(screen, 65536).decode()
+        for words in ('test_a: holds (3 to go)', '1/4', '\u2501'):
+            self.assertIn(words, shown)

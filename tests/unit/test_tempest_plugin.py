@@ -1,7 +1,9 @@
 import re
 import types
+from unittest import mock
 
 import ddt
+import fixtures
 from tempest.lib import exceptions
 
 from neutron_segdel_tempest import catalog
@@ -9,7 +11,9 @@ from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import hosts
 from neutron_segdel_tempest.common import report
 from neutron_segdel_tempest.common import sweep
+from neutron_segdel_tempest.services import _network
 from tests import base
+from tests.lab.inside import proxy
 
 PACKAGE = base.CHECKOUT / 'neutron_segdel_tempest'
 
@@ -92,6 +96,32 @@ class CallsTest(base.TestCase):
             [report.classify(error) for error in (
                 report.SegmentStillBound(), AssertionError(),
                 exceptions.Conflict(), report.Inconclusive())])
+
+
+@ddt.ddt
+class SentOnceTest(base.TestCase):
+    """The client that Tempest gives the scenarios."""
+
+    @ddt.data((503, {'Retry-After': '0'}, b''),
+              (413, {'Retry-After': '0'}, b'{"overLimit": {"message": ""}}'),
+              None)
+    def test_delete(self, answer):
+        def fault(request, _):
+            sent.append(request)
+            if not answer:
+                raise ConnectionResetError
+            return answer
+
+        sent = []
+        front = self.useFixture(proxy.Proxy(fault))
+        self.useFixture(fixtures.MockPatch('socketserver.BaseServer.'
+                                           'handle_error'))
+        auth = mock.Mock()
+        auth.auth_request.return_value = front.url, {}, None
+        client = _network.NetworkClient(auth, 'network', None)
+        call = calls.attempt('DELETE', lambda: client.delete_segment('a'))
+        self.assertFalse(call.is_conclusive)
+        self.assertEqual(['DELETE /'], sent)
 
 
 @ddt.ddt

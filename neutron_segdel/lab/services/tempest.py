@@ -52,6 +52,10 @@ def start(lab: runtime.Lab) -> None:
     config = lab.ini(FILE, CONFIG)
     config['segdel'].update({'strict': str(lab.spec.state == applier.PATCHED),
                              **lab.spec.tempest_options})
+    if lab.spec.timeout:
+        config.read_dict({
+            'network': {'build_timeout': lab.spec.timeout},
+            'service-clients': {'http_timeout': lab.spec.timeout}})
     with lab.write(FILE, '').open('w') as file:
         config.write(file)
     lab.write('tempest/.stestr.conf', STESTR_CONFIG.format(

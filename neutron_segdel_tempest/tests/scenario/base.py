@@ -16,6 +16,7 @@ from testtools import content
 from testtools import content_type
 
 from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import _outcomes
 from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import cloud
 from neutron_segdel_tempest.common import hosts
@@ -36,19 +37,26 @@ def repeated(scenario: Callable[[Any], None]) -> Callable[[Any], None]:
     def run_rounds(self: 'SegmentTest') -> None:
         refusals = []
         seconds = self.report['round_seconds'] = []
-        for _ in range(CONF.segdel.rounds):
+        for played in range(1, CONF.segdel.rounds + 1):
             started = time.monotonic()
             try:
                 scenario(self)
             except report.SegmentStillBound as refusal:
                 refusals.append(refusal)
-            self.cloud.reset()
+            self.report.update(rounds=played, refused=len(refusals))
+            if refusals:
+                bug = report.SegmentStillBound(
+                    f'In {len(refusals)} of {played} rounds, first this one: '
+                    f'{refusals[0]}')
+                # At once, as what follows may fail.
+                self.report.update(failure=report.BUG, message=str(bug))
+            try:
+                self.cloud.cleanUp()
+            finally:
+                self.cloud.setUp()
             seconds.append(round(time.monotonic() - started, 3))
-            self.report.update(rounds=len(seconds), refused=len(refusals))
         if refusals:
-            raise report.SegmentStillBound(
-                f'In {len(refusals)} of {len(seconds)} rounds, first this '
-                f'one: {refusals[0]}')
+            raise bug
 
     return run_rounds
 
@@ -86,17 +94,19 @@ class SegmentTest(test.BaseTestCase):
         if CONF.segdel.segment_network_type == 'flat':
             # A physnet has room for one flat segment.
             self.useFixture(lockutils.LockFixture('segdel-flat'))
-        self.agents = self.os_admin.network_agents_client.list_agents()[
-            'agents']
-        self.dhcp_hosts = hosts.dhcp_hosts(self.agents, CONF.segdel)
         self.cloud = self.useFixture(cloud.Cloud(self.os_admin))
+        self.agents = self.cloud.api.list_agents()['agents']
+        self.dhcp_hosts = hosts.dhcp_hosts(self.agents, CONF.segdel)
 
     def _note_failure(self, exc_info: Any) -> None:
-        # A failed clean-up after the bug must not pass for the bug alone.
-        self.report['failure'] = max(
-            report.classify(exc_info[1]),
-            self.report.get('failure', report.BUG), key=report.FAILURES.index)
-        self.report.setdefault('message', str(exc_info[1]))
+        error = exc_info[1]
+        failure = report.classify(error)
+        message = str(error) if isinstance(error, Exception) else 'interrupted'
+        before = self.report.get('failure', _outcomes.HOLDS)
+        if _outcomes.rank(failure) < _outcomes.rank(before):
+            self.report.update(failure=failure, message=message)
+        elif failure == report.ERROR and before in _outcomes.FINDINGS:
+            self.report.setdefault('later_error', message)
 
     def wait_for_dhcp(self, *subnets: cloud.Resource) -> list[cloud.Resource]:
         """Return the DHCP ports, once they are ACTIVE on the segment."""
@@ -134,19 +144,60 @@ class SegmentTest(test.BaseTestCase):
         LOG.info('Wins in %d rounds: %s', race.rounds, race.wins)
 
     def explain(self, segment: cloud.Resource, *requests: calls.Call) -> str:
-        ports = self.cloud.list_ports(segment['network_id'])
+        try:
+            ports = cloud.describe_ports(
+                self.cloud.list_ports(segment['network_id']))
+        except Exception as error:
+            # The finding stands without them.
+            ports = f'unknown ({error})'
         return (f'\n{calls.timeline(*requests)}\nPorts left on the network: '
-                f'{cloud.describe_ports(ports)}')
+                f'{ports}')
+
+    def _require_conclusive(self, call: calls.Call,
+                            *others: calls.Call) -> None:
+        if not call.is_conclusive:
+            raise report.Inconclusive(
+                'Policy, a proxy or the network kept Neutron from answering, '
+                f'so the rule was not tested.\n'
+                f'{calls.timeline(call, *others)}')
+
+    def _assert_one_won(self, segment: cloud.Resource, rival: calls.Call,
+                        delete: calls.Call, *allowed: tuple[int, int]) -> None:
+        """The statuses of an overlap's rival and delete are such a pair."""
+        if not any(call.is_conclusive and call.status >= 500
+                   for call in (rival, delete)):
+            self._require_conclusive(rival, delete)
+            self._require_conclusive(delete, rival)
+        if (rival.status, delete.status) not in allowed:
+            self.fail('Neither request won cleanly.'
+                      f'{self.explain(segment, rival, delete)}')
+
+    def _is_the_bug(self, segment: cloud.Resource, delete: calls.Call) -> bool:
+        """The 409 is for bound ports, and only DHCP ports can be meant."""
+        if not (delete.is_segment_in_use and 'still bound' in delete.message):
+            return False
+        try:
+            ports = self.cloud.list_ports(segment['network_id'])
+        except Exception:
+            return True  # A scenario that gets here has bound no other port.
+        # A direct port is on the network's other segment.
+        return not any(
+            port['id'] in delete.message or (
+                cloud.is_bound(port) and port['binding:vnic_type'] != 'direct')
+            for port in ports if not port['device_owner'].startswith(
+                'network:'))
 
     def assert_deleted(self, segment: cloud.Resource,
                        dhcp_ports: list[cloud.Resource],
                        *deletes: calls.Call) -> None:
         """Every delete got 204, and left no trace of the segment."""
-        *earlier, segment_delete = deletes
-        if any(delete.status != 204 for delete in deletes):
+        for delete in deletes:
+            if delete.status == 204:
+                continue
+            self._require_conclusive(
+                delete, *(other for other in deletes if other is not delete))
             details = self.explain(segment, *deletes)
-            if segment_delete.is_segment_in_use and all(
-                    delete.status == 204 for delete in earlier):
+            if self._is_the_bug(segment, delete):
                 raise report.SegmentStillBound(
                     f'A DHCP port blocked the segment delete.{details}')
             self.fail(f'A delete did not get 204.{details}')
@@ -160,6 +211,7 @@ class SegmentTest(test.BaseTestCase):
                       f'{self.explain(segment, *deletes)}')
 
         copy = self.cloud.copy_segment(segment)
+        self._require_conclusive(copy)
         # Another worker may have been given the id that was just freed.
         if copy.status != 201 and not any(
                 other['segmentation_id'] == segment['segmentation_id']
@@ -171,6 +223,7 @@ class SegmentTest(test.BaseTestCase):
     def assert_refused(self, segment: cloud.Resource, delete: calls.Call,
                        *kept_ports: cloud.Resource) -> None:
         """409 SegmentInUse, with the segment and these ports as they were."""
+        self._require_conclusive(delete)
         if not delete.is_segment_in_use:
             self.fail('The delete did not get 409 SegmentInUse.'
                       f'{self.explain(segment, delete)}')

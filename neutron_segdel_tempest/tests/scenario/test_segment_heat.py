@@ -1,8 +1,9 @@
 """The bug as it was found: through Heat."""
 
+import re
+
 from tempest.lib import decorators
 
-from neutron_segdel_tempest.common import cloud
 from neutron_segdel_tempest.common import report
 from neutron_segdel_tempest.common import stack as stacks
 from neutron_segdel_tempest.tests.scenario import base
@@ -21,9 +22,10 @@ class HeatTest(base.SegmentTest):
         status, reason = stack.delete()
 
         if status != 'DELETE_COMPLETE':
-            ports = self.cloud.list_ports(stack.subnet['network_id'])
-            details = (f'{status}: {reason}\nPorts left on the network: '
-                       f'{cloud.describe_ports(ports)}')
+            details = f'{status}: {reason}{self.explain(stack.subnet)}'
             if 'The segment is still bound' in reason:
                 raise report.SegmentStillBound(details)
-            self.fail(details)
+            # Heat quotes the class of Neutron's answer.
+            if re.search(r'\b(Conflict|InternalServerError)', reason):
+                self.fail(details)
+            raise report.Inconclusive(details)

@@ -22,11 +22,11 @@ class OverlapTest(base.SegmentTest):
                 partial(self.cloud.bind_port, port, self.dhcp_hosts[0]),
                 partial(self.cloud.delete_segment, segment))
 
+            self._assert_one_won(segment, bind, delete, (200, 409), (200, 204))
             bound = cloud.is_bound(self.cloud.show_port(port))
-            if (bind.status, delete.status, bound) not in (
-                    (200, 409, True), (200, 204, False)):
-                self.fail('Neither the binding nor the delete won cleanly.'
-                          f'{self.explain(segment, bind, delete)}')
+            if bound != (delete.status == 409):
+                self.fail('The port must be bound exactly if the delete was '
+                          f'refused.{self.explain(segment, bind, delete)}')
 
             self.cloud.unbind_port(port)
             if delete.status == 204:
@@ -42,9 +42,8 @@ class OverlapTest(base.SegmentTest):
                 partial(self.cloud.add_routed_subnet, segment),
                 partial(self.cloud.delete_segment, segment))
 
-            if (create.status, delete.status) not in ((201, 409), (404, 204)):
-                self.fail('Neither the subnet nor the delete won cleanly.'
-                          f'{self.explain(segment, create, delete)}')
+            self._assert_one_won(segment, create, delete,
+                                 (201, 409), (404, 204))
 
             if delete.status == 204:
                 segment = self.cloud.create_dhcp_segment(network)

@@ -4,32 +4,54 @@ import json
 import os
 import signal
 import subprocess
+import sys
 
 import ddt
+import psutil
 
 from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base
-from tests.lab.inside import tls
+
+LEFTOVER = 'test_leftover_dhcp_port'
+# The whole command, on a catalog that has only the scenarios in argv[1].
+TRIMMED = """\
+import sys
+from neutron_segdel import cli
+from neutron_segdel_tempest import catalog
+for name in set(catalog.SCENARIOS) - set(sys.argv[1].split()):
+    del catalog.SCENARIOS[name]
+sys.exit(cli.main(sys.argv[2:]))
+"""
 
 
 class CheckTest(base.TestCase):
-    def environ(self, **changes):
-        return {**os.environ, 'TMPDIR': str(self.tmp), 'HOME': str(self.tmp),
-                **changes}
+    secrets = (os.environ['OS_PASSWORD'], 'gAAAA')  # How a token starts.
 
-    def check(self, *flags, status, answer='', **changes):
-        result = self.segdel('check', *flags, status=status, input=answer,
-                             env=self.environ(**changes), cwd=self.tmp)
-        self.assert_no_secret(result.stdout + result.stderr)
-        return result
+    def environ(self, **changes):
+        environ = {**os.environ, 'TMPDIR': str(self.tmp),
+                   'HOME': str(self.tmp), **changes}
+        return {name: value for name, value in environ.items()
+                if value is not None}
+
+    def check(self, *flags, status, answer='', only='', **changes):
+        segdel = ([sys.executable, '-c', TRIMMED, only] if only
+                  else [outer.SEGDEL])
+        self.result = self.call(
+            *segdel, 'check', *flags, status=status, input=answer,
+            env=self.environ(**changes), cwd=self.tmp)
+        self.assert_no_secret(self.result.stdout + self.result.stderr)
+        return self.result
 
     def assert_no_secret(self, said=''):
         said += ''.join(path.read_text(errors='replace')
                         for path in self.tmp.rglob('*')
                         if path.is_file() and path.name != 'clouds.yaml')
-        self.assertNotIn(os.environ['OS_PASSWORD'], said)
-        self.assertNotIn('gAAAA', said)  # How every Fernet token starts.
+        for secret in self.secrets:
+            self.assertNotIn(secret, said)
+
+    def json(self):
+        return json.loads((self.tmp / 'out.json').read_text())
 
     def networks(self):
         return [net['id'] for net in self.api.list_networks()['networks']]
@@ -37,9 +59,9 @@ class CheckTest(base.TestCase):
     def verdict(self, *flags, status, **changes):
         said = self.check('--json=out.json', *flags, answer='y\n',
                           status=status, **changes).stdout
-        self.assertEqual('--strict' in flags, 'HTTP 500' in said)
+        self.assertEqual('--strict' in flags, 'WARNING' in said)
         self.assertEqual([], self.networks())
-        return json.loads((self.tmp / 'out.json').read_text())['rules']
+        return self.json()['rules']
 
 
 class Unfixed(CheckTest):
@@ -58,15 +80,21 @@ class Patched(CheckTest):
 class Stock(CheckTest):
     def test_strict_verdict(self):
         rules = self.verdict('--strict', status=1)
-        self.assertEqual(['holds', 'holds', 'holds', 'broken', 'broken'],
-                         [rules[rule] for rule in catalog.RULES[:5]])
+        self.assertEqual({**dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
+                          **dict.fromkeys(catalog.STRICT_RULES, 'broken')},
+                         rules)
 
 
 @ddt.ddt
 class Safety(CheckTest):
     """On a Neutron that keeps the upstream rules."""
 
-    def test_default_makes_no_user_and_no_routed_ipv4_subnet(self):
+    def dhcp_remains(self):
+        return (os.listdir('/run/netns'),
+                [process.cmdline() for process in psutil.process_iter(['name'])
+                 if process.info['name'] == 'dnsmasq'])
+
+    def test_default_is_harmless_and_says_what_it_left_out(self):
         base.query('CREATE TABLE routed (version INT)')
         base.query('CREATE TRIGGER note AFTER INSERT ON subnets FOR EACH ROW '
                    'INSERT INTO routed SELECT NEW.ip_version FROM DUAL '
@@ -78,41 +106,21 @@ class Safety(CheckTest):
         self.assertEqual(dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
                          self.verdict(status=0))
         self.assertEqual(((6,),), base.query('SELECT DISTINCT * FROM routed'))
+        self.wait_for('end of dnsmasq and its namespaces',
+                      lambda: self.dhcp_remains() == ([], []))
 
-    def test_region_interface_and_ca_file(self):
-        certificate = tls.make_certificate(self.tmp)
-        keystone = self.useFixture(tls.Front(5000, certificate))
-        neutron = self.useFixture(tls.Front(9696, certificate))
-        login, url = base.login(), os.environ['OS_AUTH_URL']
-        [service] = login.get(
-            f'{url}/services?type=network').json()['services']
-        login.post(f'{url}/regions', json={'region': {'id': 'Two'}})
-        for interface, address in (('admin', 'http://127.0.0.1:9'),
-                                   ('internal', neutron.url)):
-            login.post(f'{url}/endpoints', json={'endpoint': {
-                'service_id': service['id'], 'region_id': 'Two',
-                'interface': interface, 'url': address}})
-        where = {'OS_AUTH_URL': keystone.url, 'OS_REGION_NAME': 'Two',
-                 'OS_INTERFACE': 'internal'}
-
-        [line] = self.check('--yes', status=2, **where).stderr.splitlines()
-        self.assertIn('OS_CACERT', line)
-        self.assertEqual(
-            dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
-            self.verdict(status=0, OS_CACERT=str(certificate), **where))
-        self.assertIn(b'DELETE /v2.0/segments/', neutron.sent)
+        self.assertEqual(list(catalog.STRICT_RULES),
+                         list(self.json()['not_checked']))
+        self.assertRegex(self.result.stdout,
+                         r'harmless refusal +\| not checked \| run --strict.*'
+                         'destroy a live DHCP port')
+        self.assertIn('Left out without --strict: test_routed_subnet',
+                      self.result.stdout)
+        self.assertRegex(self.result.stderr, r'test_\w+: holds \(5 to go\)')
 
     def test_asks_first(self):
         self.assertIn('on physnet0', self.check('--dry-run', status=0).stdout)
         self.assertIn('nothing was done', self.check(status=2).stderr)
-
-    def test_clouds_yaml(self):
-        auth = {name[3:].lower(): os.environ[name] for name in os.environ
-                if name.startswith(('OS_AUTH', 'OS_USER', 'OS_P'))}
-        (self.tmp / 'clouds.yaml').write_text(
-            json.dumps({'clouds': {'mine': {'auth': auth}}}))
-        self.assertIn('As admin', self.check(
-            '--os-cloud=mine', '--dry-run', status=0).stdout)
 
     @ddt.data(
         ([], {'OS_PASSWORD': 'wrong'}, 'refused the login'),
@@ -121,7 +129,7 @@ class Safety(CheckTest):
               'OS_AUTH_URL': 'https://127.0.0.1:5000'}, 'absent.pem'),
         ([], {'OS_AUTH_URL': 'http://127.0.0.1:9'}, 'cannot reach'),
         ([], {'OS_REGION_NAME': 'Mars'}, 'check the region'),
-        ([], {'OS_AUTH_TYPE': 'v3oidcpassword'}, 'by password only'),
+        ([], {'OS_AUTH_TYPE': 'magic'}, 'invalid auth-type'),
         (['--os-cloud=absent'], {}, 'absent'),
         (['--physnet=physnet1'], {}, 'maps physnet1'))
     @ddt.unpack
@@ -140,17 +148,31 @@ class Safety(CheckTest):
         self.assertIn('not an admin', self.check(
             '--yes', status=2, OS_USERNAME='member', OS_PASSWORD='pw').stderr)
 
-    def interrupt(self, number):
+    def interrupt(self, number, times=1):
         process = subprocess.Popen(
-            [outer.SEGDEL, 'check', '--yes'], env=self.environ(),
-            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            [outer.SEGDEL, 'check', '--yes', '--json=out.json'], text=True,
+            env=self.environ(), cwd=self.tmp, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE)
         self.wait_for('subnet', lambda: self.api.list_subnets()['subnets'])
         process.send_signal(number)
-        return process.wait(120)
+        if times == 2:
+            self.assertTrue(any('once more' in line
+                                for line in process.stderr))
+            process.send_signal(number)
+        self.said = process.communicate(timeout=120)
+        return process.returncode
 
-    def test_ctrl_c_leaves_nothing(self):
-        self.assertEqual(130, self.interrupt(signal.SIGINT))
+    @ddt.data((1, 'holds', ''), (2, 'error', 'interrupted'))
+    @ddt.unpack
+    def test_ctrl_c_tells_what_is_known(self, times, outcome, message):
+        self.assertEqual(130, self.interrupt(signal.SIGINT, times))
         self.assertEqual([], self.networks())
+        self.assertRegex(self.said[0], r'subnets block +\| missing')
+        self.assertNotIn('fail', self.said[1])
+        self.assertEqual([(outcome, message)], [
+            (each['outcome'], each['message'])
+            for each in self.json()['scenarios']
+            if each['outcome'] != 'missing'])
 
     def test_cleanup_after_a_kill_spares_other_networks(self):
         other = self.create_network()

@@ -31,6 +31,10 @@ class Front(fixtures.Fixture):
         self.context.load_cert_chain(certificate,
                                      certificate.with_suffix('.key'))
 
+    def require_client_certificate(self, authority):
+        self.context.verify_mode = ssl.CERT_REQUIRED
+        self.context.load_verify_locations(authority)
+
     def _setUp(self):
         self.sent = bytearray()
         server = socketserver.ThreadingTCPServer(('127.0.0.1', 0), self.relay)

@@ -1,0 +1,37 @@
+"""The scenarios' Neutron client, over a keystoneauth session."""
+
+from typing import Any
+
+from keystoneauth1 import exceptions
+
+from neutron_segdel_tempest.services import _network
+
+
+class _Response(dict[str, str]):
+    """An answer's headers and status, as Tempest's clients expect them."""
+
+    def __init__(self, answer: Any) -> None:
+        super().__init__({key.lower(): value
+                          for key, value in answer.headers.items()},
+                         status=str(answer.status_code))
+        self.status = answer.status_code
+
+
+class Client(_network.NetworkClient):
+    def __init__(self, session: Any, url: str) -> None:
+        super().__init__(auth_provider=None, service='network', region=None)
+        self._session = session
+        self.url = url.rstrip('/').removesuffix('/v2.0')
+
+    def _request(self, method: str, url: str, headers: Any = None,
+                 body: Any = None,
+                 chunked: bool = False) -> tuple[_Response, bytes]:
+        try:
+            # An idle connection may be closed just as it is used again.
+            answer = self._session.request(
+                f'{self.url}/{url}', method, data=body,
+                headers={**headers, 'Connection': 'close'}, raise_exc=False,
+                allow_reauth=False, connect_retries=0, log=False)
+        except exceptions.ConnectionError as error:
+            raise ConnectionError(str(error)) from error
+        return _Response(answer), answer.content

@@ -1,0 +1,58 @@
+"""One more Neutron API on a lab's database, with changes of its own."""
+
+import pathlib
+import subprocess
+import time
+import urllib.request
+
+import fixtures
+
+from neutron_segdel.lab import releases
+from neutron_segdel.lab import runtime
+
+FILES = [runtime.ROOT / 'neutron' / name
+         for name in ('messaging.conf', 'neutron.conf', 'ml2_conf.ini')]
+ENVIRONMENT = releases.get('29.0.0').environment
+
+
+class Server(fixtures.Fixture):
+    """Has ``url``, and in ``folder`` its files and its log."""
+
+    def __init__(self, config='', mutant=None, port=9700):
+        self.config, self.mutant, self.port = config, mutant, port
+        self.url = f'http://127.0.0.1:{port}'
+
+    def _setUp(self):
+        self.folder = pathlib.Path(
+            self.useFixture(fixtures.TempDir(runtime.ROOT)).path)
+        (self.folder / 'side.conf').write_text(self.config)
+        tree = self.folder / 'tree'
+        subprocess.run(['cp', '-al', runtime.ROOT / 'tree', tree], check=True)
+        if self.mutant:
+            subprocess.run(['patch', '-sp1', '-i', self.mutant], cwd=tree,
+                           check=True)
+        (self.folder / 'gunicorn.py').write_text(
+            (runtime.ROOT / 'neutron.gunicorn.py').read_text() +
+            f'workers = 1\nbind = "127.0.0.1:{self.port}"\n')
+        self.environ = {
+            'HOME': str(self.folder),
+            'PYTHONPATH': f'{tree}:{runtime.PYTHON_HOOKS}',
+            'OS_NEUTRON_CONFIG_FILES': ';'.join(
+                map(str, [*FILES, self.folder / 'side.conf']))}
+        with (self.folder / 'log').open('wb') as log:
+            self.process = subprocess.Popen(
+                [ENVIRONMENT.program('gunicorn'), '--config',
+                 self.folder / 'gunicorn.py'], env=self.environ, cwd='/',
+                stdout=log, stderr=log)
+        self.addCleanup(self.process.wait)
+        self.addCleanup(self.process.send_signal, 3)
+        self.wait_until_up()
+
+    def wait_until_up(self):
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                return urllib.request.urlopen(self.url, timeout=120).close()
+            except OSError:
+                time.sleep(0.2)
+        raise RuntimeError((self.folder / 'log').read_text()[-3000:])
