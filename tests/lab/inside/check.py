@@ -95,17 +95,18 @@ class Safety(CheckTest):
                  if process.info['name'] == 'dnsmasq'])
 
     def test_default_is_harmless_and_says_what_it_left_out(self):
-        base.query('CREATE TABLE routed (version INT)')
+        base.query('CREATE TABLE routed (version INT, dhcp INT)')
         base.query('CREATE TRIGGER note AFTER INSERT ON subnets FOR EACH ROW '
-                   'INSERT INTO routed SELECT NEW.ip_version FROM DUAL '
-                   'WHERE NEW.segment_id IS NOT NULL')
+                   'INSERT INTO routed SELECT NEW.ip_version, '
+                   'NEW.enable_dhcp FROM DUAL WHERE NEW.segment_id IS NOT NULL')
         base.query('CREATE TRIGGER keystone.note AFTER INSERT ON '
                    'keystone.user FOR EACH ROW '
-                   'INSERT INTO neutron.routed VALUES (0)')
+                   'INSERT INTO neutron.routed VALUES (0, 0)')
         self.addCleanup(base.query, 'DROP TRIGGER keystone.note')
         self.assertEqual(dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
                          self.verdict(status=0))
-        self.assertEqual(((6,),), base.query('SELECT DISTINCT * FROM routed'))
+        self.assertEqual(((6, 0),),
+                         base.query('SELECT DISTINCT * FROM routed'))
         self.wait_for('end of dnsmasq and its namespaces',
                       lambda: self.dhcp_remains() == ([], []))
 

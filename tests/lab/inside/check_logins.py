@@ -3,6 +3,7 @@
 import json
 import os
 import time
+import uuid
 
 import ddt
 
@@ -59,13 +60,17 @@ class Stock(LoginTest):
         login = base.login()
         [service] = login.get(
             f'{KEYSTONE}/services?type=network').json()['services']
-        if region:
-            login.post(f'{KEYSTONE}/regions', json={'region': {'id': region}})
+        login.post(f'{KEYSTONE}/regions', json={'region': {'id': region}})
         for interface, url in urls.items():
             made = login.post(f'{KEYSTONE}/endpoints', json={'endpoint': {
                 'service_id': service['id'], 'region_id': region,
                 'interface': interface, 'url': url}}).json()['endpoint']
             self.addCleanup(login.delete, f'{KEYSTONE}/endpoints/{made["id"]}')
+
+    def first_endpoint(self):
+        login = base.login()
+        return login.auth.get_access(login).service_catalog.get_endpoints(
+            'network')['network'][0]
 
     def plan(self, *flags, **changes):
         return self.check('--os-cloud=mine', '--dry-run', *flags, status=0,
@@ -99,7 +104,10 @@ class Stock(LoginTest):
     @ddt.data('internal', ['internal', 'public'])
     def test_interface_with_no_region(self, interface):
         inner = self.useFixture(proxy.Proxy(lambda *_: None))
-        self.add_endpoints(None, admin=NOWHERE, internal=inner.url)
+        self.add_endpoints(self.tmp.name, internal=inner.url)
+        # Keystone lists endpoints by their random ids.
+        while self.first_endpoint()['interface'] == 'internal':
+            self.add_endpoints(uuid.uuid4().hex, admin=NOWHERE)
         self.write_cloud(interface=interface)
         self.assert_outcome('holds', '--os-cloud=mine')
         self.assertEqual(1, inner.count('DELETE /v2.0/segments/'))
