@@ -111,7 +111,8 @@ def of_test(test: Any) -> Result | None:
     message = counts.pop('message', None) or _message(test)
     if test['status'] == 'success':
         return Result(name, rule, HOLDS, '', counts)
-    outcome = SKIPPED if test['status'] == 'skip' else failure
+    skip = _outcomes.NOT_APPLICABLE if counts.pop('n/a', False) else SKIPPED
+    outcome = skip if test['status'] == 'skip' else failure
     return Result(name, rule, outcome, message, counts)
 
 

@@ -25,6 +25,8 @@ PRECEDENCE = _outcomes.PRECEDENCE
 def surprises(results: Results, state: str) -> list[result_types.Result]:
     """The results that stand between a run and success."""
     def is_fine(result: result_types.Result) -> bool:
+        if result.outcome == _outcomes.NOT_APPLICABLE:
+            return True
         if required := REQUIRED[state].get(result.rule):
             return result.outcome == required
         return result.outcome not in result_types.UNTESTED
@@ -75,6 +77,8 @@ def counts(results: Results) -> list[str]:
             f'{sum(c["auto_deleted"] for c in logged)} of '
             f'{sum(c["rounds"] for c in logged)} rounds')
     for result in results:
+        if result.outcome == _outcomes.NOT_APPLICABLE:
+            lines.append(f'{result.scenario}: n/a, as {result.message}')
         if result.outcome == result_types.HOLDS and 'wins' in result.counts:
             wins = result.counts['wins']
             lines.append(

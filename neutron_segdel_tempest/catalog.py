@@ -11,7 +11,7 @@ from typing import Any
 AUTO_DELETE = 'auto-delete'
 UPSTREAM_RULES = (AUTO_DELETE, 'user ports block', 'subnets block')
 STRICT_RULES = ('harmless refusal', 'named blockers', 'bind race',
-                'subnet race', 'SLAAC teardown')
+                'subnet race', 'SLAAC teardown', 'VLAN race')
 RULES = UPSTREAM_RULES + STRICT_RULES
 
 
@@ -30,6 +30,8 @@ ROUTED = Need(lambda conf: conf.segdel.routed_ipv4 or IPV6.is_met(conf),
               f'[segdel] routed_ipv4 is off, and {IPV6.skip_reason}')
 _ROUTED_DHCP = Need(lambda conf: conf.segdel.routed_dhcp,
                     '[segdel] routed_dhcp is off')
+_VLAN = Need(lambda conf: conf.segdel.segment_network_type == 'vlan',
+             '[segdel] segment_network_type is not vlan')
 TWO_PHYSNETS = Need(lambda conf: conf.segdel.network_physnet,
                     '[segdel] network_physnet is empty')
 HEAT = Need(lambda conf: conf.segdel.heat, '[segdel] heat is off')
@@ -71,6 +73,8 @@ SCENARIOS = {
     'test_refusal_names_blockers': Scenario('named blockers'),
     'test_bind_race': Scenario('bind race'),
     'test_subnet_race': Scenario('subnet race', [ROUTED]),
+    'test_subnet_update_race': Scenario('subnet race', [ROUTED]),
+    'test_vlan_race': Scenario('VLAN race', [_VLAN]),
     'test_slaac_subnet_then_segment':
         Scenario('SLAAC teardown', [IPV6, _ROUTED_DHCP]),
 }

@@ -14,6 +14,7 @@
 
 import contextlib
 
+from neutron_lib.api.definitions import portbindings
 from neutron_lib import constants
 from neutron_lib.db import api as db_api
 from neutron_lib import exceptions as n_exc
@@ -52,42 +53,64 @@ def prevent_delete_with_port_bound(resource, event, trigger, payload=None):
 def transaction(context, segment, for_net_delete):
     """Open the transaction that deletes a segment, with its ports gone.
 
+    The segmentation ID in ``segment`` is brought up to date, so that the one
+    that is released is the one that the segment had last.
+
     :raises SegmentInUse: if a subnet or a port arrived after BEFORE_DELETE.
     """
+    segment_id = segment['id']
     if for_net_delete:
         with db_api.CONTEXT_WRITER.using(context):
+            if not _lock_and_refresh(context, segment):
+                # The network's transaction would go on seeing the segment.
+                raise db_exc.RetryRequest(
+                    exceptions.SegmentNotFound(segment_id=segment_id))
             yield
         return
 
-    segment_id = segment['id']
-    port_ids = _check_bound_ports(context, segment_id)
+    # A late refusal can have a DHCP port made again, but no other kind.
+    dhcp_port_ids = [p.id for p in _check_bound_ports(context, segment_id)
+                     if p.device_owner == constants.DEVICE_OWNER_DHCP]
     try:
         # Mechanism drivers need the segment to unbind a port, and
         # delete_port() cannot run inside a transaction.
-        for port_id in port_ids:
+        for port_id in dhcp_port_ids:
             _delete_port(context, segment_id, port_id)
 
         with db_api.CONTEXT_WRITER.using(context):
-            # Subnets and binding levels refer to this row, so the lock waits
-            # for their writers and keeps new ones out. It must come first:
-            # an earlier read would fix the snapshot that the checks see.
-            model = segment_model.NetworkSegment
-            context.session.query(model.id).filter(
-                model.id == segment_id).with_for_update().all()
+            if not _lock_and_refresh(context, segment):
+                raise exceptions.SegmentNotFound(segment_id=segment_id)
             _check_subnets(context, segment_id)
-            remade_port_ids = _check_bound_ports(context, segment_id)
+            port_ids = [p.id for p in _check_bound_ports(context, segment_id)]
+            _unbind(context, port_ids)
             yield
     except Exception:
         with excutils.save_and_reraise_exception():
-            if port_ids:
+            if dhcp_port_ids:
                 _restore_dhcp(context, segment['network_id'])
 
-    for port_id in remade_port_ids:
+    for port_id in port_ids:
         try:
             _delete_port(context, segment_id, port_id)
         except Exception:
             # The segment is gone, so AFTER_DELETE has to be published.
             LOG.exception("Failed to delete port %s", port_id)
+
+
+@contextlib.contextmanager
+def locked(context, segment_id):
+    """Open a transaction that holds a segment. Yield whether it exists."""
+    with db_api.CONTEXT_WRITER.using(context):
+        yield _lock_and_refresh(context, {'id': segment_id})
+
+
+def hold_existing(context, segment_ids):
+    """Return those that still exist, and keep them so in this transaction."""
+    if not segment_ids:
+        return set()
+    model = segment_model.NetworkSegment
+    query = context.session.query(model.id).filter(model.id.in_(segment_ids))
+    return {row.id for row in query.with_for_update(read=True)}
 
 
 @contextlib.contextmanager
@@ -101,8 +124,24 @@ def referring_to(segment_id):
         raise
 
 
+def _lock_and_refresh(context, segment):
+    """Lock the row of a segment. Return False if there is none.
+
+    Subnets and binding levels refer to this row, so the lock waits for their
+    writers and keeps new ones out. It must come first in its transaction: an
+    earlier read would fix the snapshot that the checks see.
+    """
+    model = segment_model.NetworkSegment
+    row = context.session.query(model.segmentation_id).filter(
+        model.id == segment['id']).with_for_update().first()
+    if row is None:
+        return False
+    segment['segmentation_id'] = row.segmentation_id
+    return True
+
+
 def _check_bound_ports(context, segment_id):
-    """Return the ids of the bound ports, if all of them may be deleted."""
+    """Return the bound ports, if all of them may be deleted."""
     port, level = models_v2.Port, ml2_models.PortBindingLevel
     with db_api.CONTEXT_READER.using(context):
         query = context.session.query(port.id, port.device_owner)
@@ -119,7 +158,7 @@ def _check_bound_ports(context, segment_id):
                     "%(ids)s") %
                   {'count': len(blockers), 'ids': ", ".join(named)})
         raise exceptions.SegmentInUse(segment_id=segment_id, reason=reason)
-    return [p.id for p in ports]
+    return ports
 
 
 def _check_subnets(context, segment_id):
@@ -129,6 +168,18 @@ def _check_subnets(context, segment_id):
         reason = _("The segment is still associated with subnet(s) "
                    "%s") % ", ".join(s.id for s in subnets)
         raise exceptions.SegmentInUse(segment_id=segment_id, reason=reason)
+
+
+def _unbind(context, port_ids):
+    # If the server dies before it deletes them, they must not stay bound.
+    for port_id in port_ids:
+        for level in context.session.query(
+                ml2_models.PortBindingLevel).filter_by(port_id=port_id).all():
+            context.session.delete(level)
+        for binding in context.session.query(
+                ml2_models.PortBinding).filter_by(port_id=port_id).all():
+            binding.vif_type = portbindings.VIF_TYPE_UNBOUND
+            binding.vif_details = ''
 
 
 def _delete_port(context, segment_id, port_id):
@@ -149,6 +200,7 @@ def _restore_dhcp(context, network_id):
     notifier = notifiers.get(constants.AGENT_TYPE_DHCP)
     if notifier:
         admin_context = context.elevated()
-        network = plugin.get_network(admin_context, network_id)
-        notifier.notify(admin_context, {'network': network},
-                        'network.update.end')
+        for network in plugin.get_networks(admin_context,
+                                           {'id': [network_id]}):
+            notifier.notify(admin_context, {'network': network},
+                            'network.update.end')

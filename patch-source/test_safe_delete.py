@@ -12,6 +12,7 @@
 
 from unittest import mock
 
+from neutron_lib.api.definitions import portbindings
 from neutron_lib import constants
 from neutron_lib import context
 from neutron_lib import exceptions as n_exc
@@ -21,13 +22,17 @@ from oslo_db import exception as db_exc
 from oslo_utils import uuidutils
 import webob.exc
 
+from neutron.db import segments_db
+from neutron.objects import network as network_obj
 from neutron.objects import ports as port_obj
 from neutron.objects import subnet as subnet_obj
 from neutron.plugins.ml2 import db as ml2_db
+from neutron.services.segments import db as segments_plugin_db
 from neutron.services.segments import safe_delete
 from neutron.tests.unit.extensions import test_segment
 
 DHCP = constants.DEVICE_OWNER_DHCP
+GATEWAY = constants.DEVICE_OWNER_AGENT_GW
 NOVA = constants.DEVICE_OWNER_COMPUTE_PREFIX + 'nova'
 
 
@@ -139,6 +144,78 @@ class SafeDeleteTestCase(test_segment.SegmentTestCase):
 
     def test_subnet_created_during_delete(self):
         self._test_late_blocker(self._routed_subnet)
+
+    def test_late_refusal_keeps_agent_gateway_port(self):
+        port_id = self._bound_port(GATEWAY)
+        self._test_late_blocker(lambda: self._bound_port(NOVA))
+        self.assertIn(port_id, self._port_ids())
+
+    def test_agent_gateway_port_is_deleted(self):
+        self._bound_port(GATEWAY)
+        self._delete_segment()
+        self.assertEqual([], self._port_ids())
+
+    def test_port_that_cannot_be_deleted_is_unbound(self):
+        port_id = self._bound_port(GATEWAY)
+        port_obj.PortBinding.update_objects(
+            self.ctx, {'vif_type': portbindings.VIF_TYPE_OVS}, port_id=port_id)
+        with mock.patch.object(self.plugin, 'delete_port',
+                               side_effect=ValueError):
+            self._delete_segment()
+        port = port_obj.Port.get_object(self.ctx, id=port_id)
+        self.assertEqual([], port.binding_levels)
+        self.assertEqual(portbindings.VIF_TYPE_UNBOUND,
+                         port.bindings[0].vif_type)
+
+    def test_segmentation_id_changed_during_delete(self):
+        self._bound_port(DHCP)
+        self._after_first_port_delete(
+            lambda: segments_db.update_network_segment(
+                self.ctx, self.segment_id, 381))
+        with mock.patch.object(self.plugin.type_manager,
+                               'release_network_segment') as release:
+            self._delete_segment()
+        self.assertEqual(381, release.call_args.args[1]['segmentation_id'])
+
+    def test_segmentation_id_update_without_segment(self):
+        self._delete_segment()
+        self._update('networks', self.network_id,
+                     {'network': {'provider:segmentation_id': 381}},
+                     webob.exc.HTTPBadRequest.code, as_admin=True)
+
+    def test_network_delete_that_lost_is_retried(self):
+        gone = {'id': uuidutils.generate_uuid()}
+        self.assertRaises(
+            db_exc.RetryRequest,
+            safe_delete.transaction(self.ctx, gone, True).__enter__)
+
+    def test_deleted_dynamic_segment_is_not_released_again(self):
+        segment = segments_db.get_segment_by_id(self.ctx, self.segment_id)
+        self._delete_segment()
+        manager = self.plugin.type_manager
+        driver = manager.drivers[segment['network_type']].obj
+        with mock.patch.object(segments_db, 'get_segment_by_id',
+                               return_value=segment), \
+                mock.patch.object(driver, 'release_segment') as release:
+            manager.release_dynamic_segment(self.ctx, self.segment_id)
+        release.assert_not_called()
+
+    def test_host_mapping_passes_over_deleted_segment(self):
+        segments_plugin_db.update_segment_host_mapping(
+            self.ctx, 'host1', {self.segment_id, uuidutils.generate_uuid()})
+        mappings = network_obj.SegmentHostMapping.get_objects(self.ctx)
+        self.assertEqual([self.segment_id], [m.segment_id for m in mappings])
+
+    def test_subnet_update_to_deleted_segment_is_not_found(self):
+        subnet = self._make_subnet(self.fmt, self.network, '10.0.0.1',
+                                   '10.0.0.0/24')['subnet']
+        self._delete_segment()
+        error = db_exc.DBReferenceError(
+            'subnets', 'fk', 'segment_id', 'networksegments')
+        with mock.patch.object(subnet_obj.Subnet, 'update', side_effect=error):
+            self._update('subnets', subnet['id'],
+                         {'subnet': {'segment_id': self.segment_id}},
+                         webob.exc.HTTPNotFound.code, as_admin=True)
 
     def test_binding_to_deleted_segment_is_retried(self):
         level = self._level(self._bound_port(NOVA), host='host2')

@@ -6,7 +6,7 @@ import sysconfig
 import fixtures
 import testtools
 
-from neutron_segdel.patch import families
+from neutron_segdel.patch import _series
 from tools import pypi_trees
 
 CHECKOUT = pathlib.Path(__file__).parents[1]
@@ -38,11 +38,11 @@ class TestCase(testtools.TestCase):
     def neutron_tree(self, version, name='site packages'):
         """The part of a PyPI release that the patch or the plugin reads."""
         release, root = pypi_trees.fetch(version), self.tmp / name
-        paths = {file.path for family in families.FAMILIES
-                 for file in families.load(family)}
+        paths = set(_series.by_file())
         paths.update([
             'neutron/conf/experimental.py',
             'neutron/tests/unit/extensions/__init__.py',
+            'neutron/tests/unit/services/__init__.py',
             'neutron/plugins/ml2/drivers/linuxbridge/mech_driver/'
             'mech_linuxbridge.py'])
         for path in paths:

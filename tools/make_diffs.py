@@ -16,6 +16,7 @@ SOURCE = pathlib.Path(__file__).parents[1] / 'patch-source'
 
 IPAM = 'neutron/db/ipam_backend_mixin.py'
 ML2_DB = 'neutron/plugins/ml2/db.py'
+ML2_MANAGERS = 'neutron/plugins/ml2/managers.py'
 MODULE = 'neutron/services/segments/safe_delete.py'
 SEGMENTS_DB = 'neutron/services/segments/db.py'
 SEGMENTS_PLUGIN = 'neutron/services/segments/plugin.py'
@@ -78,6 +79,10 @@ def hook_in(draft: Draft) -> None:
     draft.add(MODULE, 'safe_delete.py')
 
     draft.import_module(SEGMENTS_DB)
+    line = '        previous_segment_ids = {\n'
+    draft.replace(SEGMENTS_DB, line,
+                  '        current_segment_ids = safe_delete.hold_existing(\n'
+                  '            context, current_segment_ids)\n' + line)
     draft.replace(
         SEGMENTS_DB,
         'in DB\n        with db_api.CONTEXT_WRITER.using(context):\n',
@@ -102,6 +107,31 @@ def hook_in(draft: Draft) -> None:
                   '        subnet.create()\n',
                   '        with safe_delete.referring_to(segment_id):\n'
                   '            subnet.create()\n')
+    draft.replace(
+        IPAM, '        subnet_obj.update()\n',
+        "        with safe_delete.referring_to(s.get('segment_id')):\n"
+        '            subnet_obj.update()\n')
+
+    line = 'from neutron.plugins.ml2.common import exceptions as ml2_exc\n'
+    draft.replace(ML2_MANAGERS, line, line + MODULE_IMPORT)
+    line = '        """Delete a dynamic segment."""\n'
+    draft.replace(
+        ML2_MANAGERS, line, line +
+        '        # Once deleted, its ID may belong to another network.\n'
+        '        with safe_delete.locked(context, segment_id) as exists:\n'
+        '            if exists:\n'
+        '                self._release_dynamic_segment(context, segment_id)\n'
+        '\n'
+        '    def _release_dynamic_segment(self, context, segment_id):\n')
+
+
+def _guard_vlan_update(draft: Draft) -> None:
+    line = '        if len(segments) > 1:\n'
+    draft.replace(
+        families._VLAN_UPDATE_FILE, line,
+        '        if not segments:\n'
+        "            msg = _('The network has no segment to update.')\n"
+        '            raise exc.InvalidInput(error_message=msg)\n' + line)
 
 
 def free_slaac_subnets(draft: Draft) -> None:
@@ -133,18 +163,13 @@ def remove_replaced_code(draft: Draft) -> None:
                  f'{EXCEPTIONS_IMPORT} as seg_exc'):
         draft.replace(ML2_DB, f'{line}\n', '')
 
-    ports = 'neutron/objects/ports.py'
-    draft.cut(ports, '    @classmethod\n    @db_api.CONTEXT_READER\n'
-              '    def get_auto_deletable_port_ids', '    @classmethod')
-    draft.replace(ports, 'from neutron.common import _constants\n', '')
-
 
 def update_tests(draft: Draft) -> None:
-    draft.add('neutron/tests/unit/extensions/test_segment_safe_delete.py',
-              'test_safe_delete.py')
-    draft.cut('neutron/tests/unit/objects/test_ports.py',
-              '    def _test_get_auto_deletable_ports',
-              '    def test_get_port_from_mac_and_pci_slot_no_ports')
+    folder = 'neutron/tests/unit/services/segments'
+    # Not empty, since quilt and dpkg-source cannot add an empty file.
+    draft.files[f'{folder}/__init__.py'] = (
+        '"""Tests of the segments service plugin."""\n')
+    draft.add(f'{folder}/test_safe_delete.py', 'test_safe_delete.py')
     test_db = 'neutron/tests/unit/plugins/ml2/test_db.py'
     draft.cut(test_db, '\n    def test__prevent_segment_delete',
               '\n\nclass Ml2DvrDBTestCase')
@@ -154,7 +179,7 @@ def update_tests(draft: Draft) -> None:
 
 def header(scope: str) -> str:
     return (SOURCE / 'header.txt').read_text().format(
-        scope=textwrap.fill(scope, 72))
+        scope=scope and f'\n{textwrap.fill(scope, 72)}\n')
 
 
 def backport(draft: Draft, releases: str) -> str:
@@ -168,13 +193,21 @@ def backport(draft: Draft, releases: str) -> str:
 
 
 def stein() -> str:
-    return backport(Draft('14.4.2'), '14.0.0 to 15.0.2, which never refuse '
-                    'to delete a SLAAC subnet')
+    return backport(Draft('14.4.2'), '14.x, which neither changes a '
+                    'segmentation ID nor refuses to delete a SLAAC subnet')
+
+
+def early_train() -> str:
+    draft = Draft('15.0.2')
+    _guard_vlan_update(draft)
+    return backport(draft, '15.0.x, which never refuses to delete a SLAAC '
+                    'subnet')
 
 
 def train() -> str:
     draft = Draft('16.0.0')
     free_slaac_subnets(draft)
+    _guard_vlan_update(draft)
     return backport(draft, '15.1.0 to 25.x')
 
 
@@ -182,11 +215,12 @@ def epoxy() -> str:
     draft = Draft('29.0.0')
     hook_in(draft)
     free_slaac_subnets(draft)
+    _guard_vlan_update(draft)
     remove_replaced_code(draft)
     update_tests(draft)
     draft.add('releasenotes/notes/safe-segment-delete-5d0f7c3e9a41b862.yaml',
               'release-note.yaml')
-    return draft.diff(header('This applies to 26.0.0 and later.'), context=2)
+    return draft.diff(header(''), context=2)
 
 
 def unfix() -> str:
@@ -201,7 +235,8 @@ def unfix() -> str:
 
 
 def generate() -> dict[str, str]:
-    return {make.__name__: make() for make in (stein, train, epoxy, unfix)}
+    return {make.__name__.replace('_', '-'): make()
+            for make in (stein, early_train, train, epoxy, unfix)}
 
 
 if __name__ == '__main__':

@@ -22,6 +22,7 @@ from neutron_segdel.check import scenarios
 from neutron_segdel.check import survey
 from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import _outcomes
 
 PLAN = """\
 {login}, this will create and then delete:
@@ -43,6 +44,7 @@ _AT_STAKE = {
     'bind race': "a port may stay bound to another network's VLAN",
     'subnet race': 'a subnet request may get HTTP 500',
     'SLAAC teardown': 'a routed SLAAC subnet may not delete',
+    'VLAN race': 'two networks may be given the same VLAN',
 }
 
 APPLY = 'run "segdel patch apply" on each controller'
@@ -67,7 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def advice(rule: str, outcome: str) -> str:
-    if outcome == results.HOLDS:
+    if outcome in (results.HOLDS, _outcomes.NOT_APPLICABLE):
         return 'nothing'
     if outcome == results.MISSING:
         return 'not all of it ran; check again'
@@ -161,7 +163,7 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
     physnets = survey.candidate_physnets(login, args.physnet)
     prefix = leftovers.new_prefix()
     plan = PLAN.format(
-        login=login, prefix=prefix, networks=17 if args.strict else 10,
+        login=login, prefix=prefix, networks=19 if args.strict else 10,
         physnets=' or '.join(physnets))
     if args.strict:
         plan += f'\n{STRICT_WARNING}'

@@ -9,7 +9,7 @@ from typing import Optional
 from neutron_segdel.patch import diff
 
 # Named after the first series that each fits; a tree takes the first match.
-FAMILIES = ('epoxy', 'train', 'stein')
+FAMILIES = ('epoxy', 'train', 'early-train', 'stein')
 UNFIX = 'unfix'
 
 GUARD_FILE = 'neutron/plugins/ml2/db.py'
@@ -27,6 +27,8 @@ KNOWN_GUARDS = {
 
 SLAAC_FILE = 'neutron/services/segments/plugin.py'
 SLAAC_CHECK = '_validate_auto_address_subnet_delete'
+_VLAN_UPDATE_FILE = 'neutron/plugins/ml2/plugin.py'
+_VLAN_UPDATE = 'def _update_segmentation_id('
 
 
 def diff_path(name: str) -> pathlib.Path:
@@ -46,8 +48,8 @@ def has_upstream_fix(guard_file_text: str) -> Optional[bool]:
     return KNOWN_GUARDS.get(hashlib.sha256(text).hexdigest()[:16])
 
 
-def candidates(slaac_file_text: str) -> List[str]:
+def candidates(slaac_file_text: str, ml2_plugin_text: str = '') -> List[str]:
     """The families that would make every rule hold on a stock tree."""
     if SLAAC_CHECK in slaac_file_text:
         return ['epoxy', 'train']
-    return ['stein']
+    return ['early-train' if _VLAN_UPDATE in ml2_plugin_text else 'stein']

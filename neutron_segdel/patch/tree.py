@@ -65,11 +65,14 @@ class Tree:
                 changes[file.path] = None
         return Tree(self.root, changes)
 
+    def _changes_from(self, other: 'Tree') -> Dict[str, Optional[str]]:
+        return {path: text for path, text in sorted(self._changes.items())
+                if text != other.read(path)}
+
     def save(self) -> bool:
         """Write every change or none. Return whether anything differed."""
         disk = Tree(self.root)
-        pending = {path: text for path, text in self._changes.items()
-                   if text != disk.read(path)}
+        pending = self._changes_from(disk)
         try:
             with _signals_held(), contextlib.ExitStack() as undo:
                 for path, text in pending.items():
@@ -109,7 +112,15 @@ def _write(path: pathlib.Path, text: Optional[str]) -> None:
             stale.unlink()
     if text is None:
         path.unlink()
+        # The package that a diff added goes with its last module.
+        if path.suffix == '.py' and set(
+                os.listdir(path.parent)) <= {'__pycache__'}:
+            shutil.rmtree(str(path.parent))
         return
+    if not path.parent.is_dir():
+        path.parent.mkdir()
+        shutil.copymode(path.parent.parent, path.parent)
+        _take_owner(path.parent, path.parent.parent)
 
     # Never in place: installers hard-link files from a shared cache.
     scratch = path.with_name(f'.{path.name}.segdel')
@@ -119,10 +130,14 @@ def _write(path: pathlib.Path, text: Optional[str]) -> None:
             shutil.copymode(path, scratch)
         else:
             scratch.chmod(0o644)
-        if os.geteuid() == 0:
-            owner = (path if path.exists() else path.parent).stat()
-            os.chown(scratch, owner.st_uid, owner.st_gid)
+        _take_owner(scratch, path if path.exists() else path.parent)
         scratch.replace(path)
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def _take_owner(path: pathlib.Path, model: pathlib.Path) -> None:
+    if os.geteuid() == 0:
+        owner = model.stat()
+        os.chown(path, owner.st_uid, owner.st_gid)

@@ -5,9 +5,11 @@ from neutron_segdel_tempest.common import report
 HOLDS = 'holds'
 SKIPPED = 'skipped'
 MISSING = 'missing'
+# The rule has no meaning on this cloud.
+NOT_APPLICABLE = 'n/a'
 FINDINGS = (report.BROKEN, report.BUG)
 UNTESTED = (report.ERROR, SKIPPED, MISSING)
-PRECEDENCE = (*FINDINGS, *UNTESTED, HOLDS)
+PRECEDENCE = (*FINDINGS, *UNTESTED, HOLDS, NOT_APPLICABLE)
 
 
 def rank(outcome: str) -> int:

@@ -76,12 +76,14 @@ class Cloud(fixtures.Fixture):
 
     def create_segmented_network(self) -> tuple[Resource, Resource]:
         """A network, and its one segment that DHCP ports can bind to."""
-        options = CONF.segdel
-        if options.network_physnet:
-            network = self.create_network(options.network_physnet)
-            return network, self.create_dhcp_segment(network)
-        network = self.create_network(options.segment_physnet,
-                                      options.segment_network_type)
+        if not CONF.segdel.network_physnet:
+            return self._create_single_segment_network()
+        network = self.create_network(CONF.segdel.network_physnet)
+        return network, self.create_dhcp_segment(network)
+
+    def _create_single_segment_network(self) -> tuple[Resource, Resource]:
+        network = self.create_network(CONF.segdel.segment_physnet,
+                                      CONF.segdel.segment_network_type)
         return network, self.first_segment(network)
 
     def first_segment(self, network: Resource) -> Resource:
@@ -152,6 +154,27 @@ class Cloud(fixtures.Fixture):
         return calls.attempt(
             f'PUT /v2.0/ports/{port["id"]}', lambda: self.ports.update_port(
                 port['id'], **{'binding:host_id': host}))
+
+    def _attempt_routing(self, subnet: Resource,
+                         segment: Resource) -> calls.Call:
+        return calls.attempt(
+            f'PUT /v2.0/subnets/{subnet["id"]}',
+            lambda: self.subnets.update_subnet(subnet['id'],
+                                               segment_id=segment['id']))
+
+    def _attempt_vlan_change(self, network: Resource, vlan: int) -> calls.Call:
+        return calls.attempt(
+            f'PUT /v2.0/networks/{network["id"]}',
+            lambda: self.networks.update_network(
+                network['id'], **{'provider:segmentation_id': vlan}))
+
+    def _find_spare_vlan(self, network: Resource) -> tuple[Resource, int]:
+        """Leave the network one segment. Return that, and a free VLAN id."""
+        segments = self.list_segments(network_id=network['id'])
+        while len(segments) < 2:
+            segments.append(self.create_dhcp_segment(network))
+        self.segments.delete_segment(segments[1]['id'])
+        return segments[0], segments[1]['segmentation_id']
 
     def add_routed_subnet(self, segment: Resource) -> calls.Call:
         # No DHCP: a port that is still being set up would leak a dnsmasq.

@@ -17,7 +17,9 @@ class Sweep:
     The first two rounds run the requests in turn, to measure their latency.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, delete_can_lose: bool = True) -> None:
+        # If not, it loses in that the rival still finds its segment.
+        self._delete_can_lose = delete_can_lose
         self.rounds = 0
         # Only of rounds in which both requests were in flight.
         self.wins = dict.fromkeys(SIDES, 0)
@@ -47,7 +49,9 @@ class Sweep:
         return rival_call, delete_call
 
     def _record(self, rival: calls.Call, delete: calls.Call) -> None:
-        winner = 'delete' if delete.status == 204 else 'rival'
+        lost = (delete.status != 204 if self._delete_can_lose
+                else rival.status < 300)
+        winner = 'rival' if lost else 'delete'
         self.rounds += 1
         if rival.overlaps(delete):
             self.wins[winner] += 1

@@ -1,5 +1,6 @@
 """Run the tests of tests/lab/inside, each group in a lab of its own."""
 
+from importlib import util
 import os
 import sys
 
@@ -10,13 +11,15 @@ class InsideTest(base.TestCase):
     def run_inside(self, lab_options, *modules):
         result = self.segdel(
             'lab', *lab_options.split(), '--', sys.executable, '-m',
-            'unittest', *(f'tests.lab.inside.{name}' for name in modules),
+            'unittest', *(util.resolve_name(f'.{name}', 'tests.lab.inside')
+                          for name in modules),
             env={**os.environ, 'PYTHONPATH': str(base.CHECKOUT)})
         self.assertRegex(result.stderr, r'Ran [1-9]\d* tests? in .*\n\nOK\n')
 
     def test_patched_newest_release(self):
         self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
-                        'witness.Patched', 'check.Patched')
+                        'witness.Patched', 'check.Patched',
+                        '.matrix.quick.Patched')
 
     def test_stock_newest_release(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'check.Safety',
@@ -24,7 +27,7 @@ class InsideTest(base.TestCase):
 
     def test_stock_newest_release_behind_logins_and_proxies(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'check_logins.Stock',
-                        'check_faults.Stock')
+                        'check_faults.Stock', '.matrix.quick.Stock')
 
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'witness.Unfixed',

@@ -15,7 +15,7 @@ from tests import base
 from tools import make_diffs
 
 MODULE = 'neutron/services/segments/safe_delete.py'
-RELEASES = ['14.4.2', '16.0.0', '29.0.0']
+RELEASES = ['14.4.2', '15.0.2', '16.0.0', '29.0.0']
 if os.environ.get('SEGDEL_TEST_ALL_RELEASES'):
     RELEASES += [f'{series}.0.0' for series in (14, 15, *range(17, 29))] + [
         '15.1.0', '15.2.0', '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0',
@@ -153,7 +153,13 @@ class ApplierTest(base.TestCase):
         tree = self.neutron_tree(version)
         applier.set_state(tree, applier.PATCHED)
         self.edit(tree / MODULE, 'NAMED = 10', 'NAMED = 20')
-        self.assert_refused(tree, 'edited by hand')
+        self.assert_refused(tree, f'first in {MODULE}', 'edited by hand')
+
+    def test_edited_hook_is_named(self):
+        tree = self.neutron_tree('29.0.0')
+        applier.set_state(tree, applier.PATCHED)
+        self.edit(tree / families.SLAAC_FILE, 'able(port)', 'able(p)')
+        self.assert_refused(tree, f'first in {families.SLAAC_FILE}')
 
     def test_older_release_is_refused(self):
         self.assert_refused(self.neutron_tree('13.0.7'), 'older than 14.0.0')
@@ -168,7 +174,7 @@ class ApplierTest(base.TestCase):
                   tree, cwd='/', env={'LANG': 'C'})
         self.assertEqual(applier.PATCHED, applier.status(tree).state)
 
-    @ddt.data('stein', 'train')
+    @ddt.data('stein', 'early-train', 'train')
     def test_added_module_is_python_27(self, family):
         [source] = [file.hunks[0].new for file in families.load(family)
                     if file.path == MODULE]

@@ -8,6 +8,7 @@ in each by turns, so that both meet the same load on the machine.
 
 from collections.abc import Callable
 import contextlib
+import functools
 import os
 import pathlib
 import statistics
@@ -16,16 +17,28 @@ import sys
 import time
 from typing import Any
 
+from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
 from neutron_segdel import output
 from neutron_segdel.lab.services import keystone
 
 STATES = ('stock', 'patched')
-CASES = ('delete, no DHCP port', 'delete, one DHCP port', 'port binding')
+CASES = ('delete, no DHCP port', 'delete, one DHCP port', 'port binding',
+         'delete, 1 segment of 100', 'refusal, 500 ports')
 WARM_UP = 5
 # Lets the agents finish with the last request, outside the timed one.
 SETTLE_SECONDS = 0.15
+BOUND_PORTS = """
+INSERT INTO standardattributes (id, resource_type)
+    SELECT 1000000 + seq, 'ports' FROM seq_1_to_500;
+INSERT INTO ports (id, network_id, mac_address, admin_state_up, status,
+                   device_id, device_owner, standard_attr_id)
+    SELECT UUID(), '{network}', seq, 1, 'DOWN', '', 'compute:x', 1000000 + seq
+    FROM seq_1_to_500;
+INSERT INTO ml2_port_binding_levels (port_id, host, level, segment_id)
+    SELECT id, 'lab', 0, '{segment}' FROM ports;
+"""
 
 
 def timed(request: Callable[..., Any], *args: Any) -> float:
@@ -47,16 +60,40 @@ def serve() -> None:
         return str(getattr(api, f'create_{kind}')(body)[kind]['id'])
 
     bound = {'binding:host_id': 'lab'}
-    for line in sys.stdin:
-        segment = create('segment', network_type='vlan',
-                         physical_network='physnet0')
-        if line.strip() == 'port binding':
-            port = create('port')
+    new_segment = functools.partial(create, 'segment', network_type='vlan',
+                                    physical_network='physnet0')
+
+    @functools.cache
+    def add_segments() -> None:
+        for _ in range(98):
+            create('segment', network_type='vlan', physical_network='physnet1')
+
+    @functools.cache
+    def segment_with_500_ports() -> str:
+        # By SQL, since only their rows count and the API would take minutes.
+        segment = new_segment()
+        subprocess.run(['mariadb', '--no-defaults', 'neutron'], check=True,
+                       text=True, input=BOUND_PORTS.format(network=network,
+                                                           segment=segment))
+        return segment
+
+    def refused_delete(segment: str) -> None:
+        with contextlib.suppress(exceptions.Conflict):
+            api.delete_segment(segment)
+
+    for case in map(str.strip, sys.stdin):
+        if case == 'refusal, 500 ports':
+            seconds = timed(refused_delete, segment_with_500_ports())
+        elif case == 'port binding':
+            segment, port = new_segment(), create('port')
             seconds = timed(api.update_port, port, {'port': bound})
             api.delete_port(port)
             api.delete_segment(segment)
         else:
-            if line.strip() == 'delete, one DHCP port':
+            if case == 'delete, 1 segment of 100':
+                add_segments()
+            segment = new_segment()
+            if case == 'delete, one DHCP port':
                 create('port', device_owner='network:dhcp', **bound)
             seconds = timed(api.delete_segment, segment)
         print(seconds, flush=True)

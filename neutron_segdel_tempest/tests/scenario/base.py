@@ -108,6 +108,10 @@ class SegmentTest(test.BaseTestCase):
         elif failure == report.ERROR and before in _outcomes.FINDINGS:
             self.report.setdefault('later_error', message)
 
+    def _skip_as_not_applicable(self, reason: str) -> None:
+        self.report[_outcomes.NOT_APPLICABLE] = True
+        self.skipTest(reason)
+
     def wait_for_dhcp(self, *subnets: cloud.Resource) -> list[cloud.Resource]:
         """Return the DHCP ports, once they are ACTIVE on the segment."""
         ports = waiters.wait_for_dhcp_ports(
@@ -124,9 +128,10 @@ class SegmentTest(test.BaseTestCase):
                     f'port is: {cloud.describe_ports([port])}')
         return ports
 
-    def overlapping_rounds(self) -> Iterator[sweep.Sweep]:
+    def overlapping_rounds(
+            self, delete_can_lose: bool = True) -> Iterator[sweep.Sweep]:
         """Yield for each round, until both sides have won an overlap."""
-        race = sweep.Sweep()
+        race = sweep.Sweep(delete_can_lose)
         deadline = None
         while (race.rounds < CONF.segdel.overlap_rounds or
                not all(race.wins.values())):
@@ -210,6 +215,11 @@ class SegmentTest(test.BaseTestCase):
             self.fail(f'Still there: {", ".join(survivors)}'
                       f'{self.explain(segment, *deletes)}')
 
+        self._assert_id_is_free(segment, *deletes)
+
+    def _assert_id_is_free(self, segment: cloud.Resource,
+                           *requests: calls.Call) -> None:
+        """A new segment takes that segmentation id, if no other has it."""
         copy = self.cloud.copy_segment(segment)
         self._require_conclusive(copy)
         # Another worker may have been given the id that was just freed.
@@ -217,8 +227,8 @@ class SegmentTest(test.BaseTestCase):
                 other['segmentation_id'] == segment['segmentation_id']
                 for other in self.cloud.list_segments(
                     physical_network=segment['physical_network'])):
-            self.fail('The VLAN id was not freed.'
-                      f'{self.explain(segment, *deletes, copy)}')
+            self.fail(f'VLAN {segment["segmentation_id"]} was not freed.'
+                      f'{self.explain(segment, *requests, copy)}')
 
     def assert_refused(self, segment: cloud.Resource, delete: calls.Call,
                        *kept_ports: cloud.Resource) -> None:

@@ -2,10 +2,13 @@
 
 from functools import partial
 
+from tempest import config
 from tempest.lib import decorators
 
 from neutron_segdel_tempest.common import cloud
 from neutron_segdel_tempest.tests.scenario import base
+
+CONF = config.CONF
 
 
 class OverlapTest(base.SegmentTest):
@@ -49,3 +52,48 @@ class OverlapTest(base.SegmentTest):
                 segment = self.cloud.create_dhcp_segment(network)
             else:
                 self.cloud.remove_subnets(network)
+
+    @decorators.idempotent_id('5b0f0a3e-6c52-4f0b-9d61-2f3d6e1c7a48')
+    def test_subnet_update_race(self) -> None:
+        """A subnet is given the segment's id: 200 and 409, or 404 and 204."""
+        # Neutron allows this update only on a network with one segment.
+        network, segment = self.cloud._create_single_segment_network()
+        create_subnet = partial(
+            self.cloud.create_subnet, network, ipv6_mode='', enable_dhcp=False,
+            ip_version=4 if CONF.segdel.routed_ipv4 else 6)
+        subnet = create_subnet()
+
+        for race in self.overlapping_rounds():
+            update, delete = race.run(
+                partial(self.cloud._attempt_routing, subnet, segment),
+                partial(self.cloud.delete_segment, segment))
+
+            self._assert_one_won(segment, update, delete,
+                                 (200, 409), (404, 204))
+
+            if delete.status == 204:
+                segment = self.cloud.create_dhcp_segment(network)
+            else:
+                self.cloud.remove_subnets(network)
+                subnet = create_subnet()
+
+    @decorators.idempotent_id('c7e1d9b4-30a7-4e86-b5f2-84a9d0c6e213')
+    def test_vlan_race(self) -> None:
+        """The VLAN id is changed, or that is refused; both ids end up free."""
+        network = self.cloud.create_network(CONF.segdel.segment_physnet)
+
+        for race in self.overlapping_rounds(delete_can_lose=False):
+            segment, vlan = self.cloud._find_spare_vlan(network)
+
+            update, delete = race.run(
+                partial(self.cloud._attempt_vlan_change, network, vlan),
+                partial(self.cloud.delete_segment, segment))
+
+            if 'does not support updating provider' in update.message:
+                self._skip_as_not_applicable(
+                    'this Neutron cannot change a segmentation id')
+            # 409: another worker has taken the spare id.
+            self._assert_one_won(segment, update, delete, (200, 204),
+                                 (400, 204), (404, 204), (409, 204))
+            for freed in (segment, {**segment, 'segmentation_id': vlan}):
+                self._assert_id_is_free(freed, update, delete)

@@ -28,13 +28,21 @@ def login():
     return session.Session(auth)
 
 
+def grant_service_role():
+    """Only a service may add a second binding to a port."""
+    admin, url = login(), os.environ['OS_AUTH_URL']
+    [role] = admin.get(f'{url}/roles?name=service').json()['roles']
+    admin.put(f'{url}/projects/{admin.get_project_id()}/users/'
+              f'{admin.get_user_id()}/roles/{role["id"]}')
+
+
 def neutron_client():
     return client.Client(session=login())
 
 
 def database():
     return pymysql.connect(unix_socket=os.environ['MYSQL_UNIX_PORT'],
-                           database='neutron', user='root')
+                           database='neutron', user='root', ssl_disabled=True)
 
 
 def query(statement, *args):

@@ -97,8 +97,8 @@ class Safety(CheckTest):
     def test_default_is_harmless_and_says_what_it_left_out(self):
         base.query('CREATE TABLE routed (version INT, dhcp INT)')
         base.query('CREATE TRIGGER note AFTER INSERT ON subnets FOR EACH ROW '
-                   'INSERT INTO routed SELECT NEW.ip_version, '
-                   'NEW.enable_dhcp FROM DUAL WHERE NEW.segment_id IS NOT NULL')
+                   'INSERT INTO routed SELECT NEW.ip_version, NEW.enable_dhcp '
+                   'FROM DUAL WHERE NEW.segment_id IS NOT NULL')
         base.query('CREATE TRIGGER keystone.note AFTER INSERT ON '
                    'keystone.user FOR EACH ROW '
                    'INSERT INTO neutron.routed VALUES (0, 0)')

@@ -1,7 +1,5 @@
 """Each writer that refers to a segment, against its delete, in both orders."""
 
-import os
-
 import ddt
 from neutronclient.common import exceptions
 
@@ -13,12 +11,7 @@ class LockingTest(base.TestCase):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        # Only a service may add a second binding to a port.
-        login = base.login()
-        url = os.environ['OS_AUTH_URL']
-        [role] = login.get(f'{url}/roles?name=service').json()['roles']
-        login.put(f'{url}/projects/{login.get_project_id()}/users/'
-                  f'{login.get_user_id()}/roles/{role["id"]}')
+        base.grant_service_role()
 
     def setUp(self):
         super().setUp()

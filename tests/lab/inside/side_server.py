@@ -1,6 +1,8 @@
 """One more Neutron API on a lab's database, with changes of its own."""
 
 import pathlib
+import shutil
+import signal
 import subprocess
 import time
 import urllib.request
@@ -18,7 +20,8 @@ ENVIRONMENT = releases.get('29.0.0').environment
 class Server(fixtures.Fixture):
     """Has ``url``, and in ``folder`` its files and its log."""
 
-    def __init__(self, config='', mutant=None, port=9700):
+    def __init__(self, config='', mutant=None, port=9700, application=None):
+        self.application = application
         self.config, self.mutant, self.port = config, mutant, port
         self.url = f'http://127.0.0.1:{port}'
 
@@ -31,9 +34,12 @@ class Server(fixtures.Fixture):
         if self.mutant:
             subprocess.run(['patch', '-sp1', '-i', self.mutant], cwd=tree,
                            check=True)
+        settings = f'workers = 1\nbind = "127.0.0.1:{self.port}"\n'
+        if self.application:
+            shutil.copy(self.application, tree)
+            settings += f'wsgi_app = "{self.application.stem}:application"\n'
         (self.folder / 'gunicorn.py').write_text(
-            (runtime.ROOT / 'neutron.gunicorn.py').read_text() +
-            f'workers = 1\nbind = "127.0.0.1:{self.port}"\n')
+            (runtime.ROOT / 'neutron.gunicorn.py').read_text() + settings)
         self.environ = {
             'HOME': str(self.folder),
             'PYTHONPATH': f'{tree}:{runtime.PYTHON_HOOKS}',
@@ -45,7 +51,7 @@ class Server(fixtures.Fixture):
                  self.folder / 'gunicorn.py'], env=self.environ, cwd='/',
                 stdout=log, stderr=log)
         self.addCleanup(self.process.wait)
-        self.addCleanup(self.process.send_signal, 3)
+        self.addCleanup(self.process.send_signal, signal.SIGQUIT)
         self.wait_until_up()
 
     def wait_until_up(self):

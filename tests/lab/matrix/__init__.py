@@ -1,0 +1,1 @@
+"""Force each rival request against each step of a segment delete."""
