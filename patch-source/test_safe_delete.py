@@ -206,16 +206,21 @@ class SafeDeleteTestCase(test_segment.SegmentTestCase):
         mappings = network_obj.SegmentHostMapping.get_objects(self.ctx)
         self.assertEqual([self.segment_id], [m.segment_id for m in mappings])
 
-    def test_subnet_update_to_deleted_segment_is_not_found(self):
+    def _assert_subnet_update_is_not_found(self, segment_id):
         subnet = self._make_subnet(self.fmt, self.network, '10.0.0.1',
                                    '10.0.0.0/24')['subnet']
-        self._delete_segment()
+        self._update('subnets', subnet['id'],
+                     {'subnet': {'segment_id': segment_id}},
+                     webob.exc.HTTPNotFound.code, as_admin=True)
+
+    def test_subnet_update_after_delete_is_not_found(self):
+        self._assert_subnet_update_is_not_found(uuidutils.generate_uuid())
+
+    def test_subnet_update_during_delete_is_not_found(self):
         error = db_exc.DBReferenceError(
             'subnets', 'fk', 'segment_id', 'networksegments')
         with mock.patch.object(subnet_obj.Subnet, 'update', side_effect=error):
-            self._update('subnets', subnet['id'],
-                         {'subnet': {'segment_id': self.segment_id}},
-                         webob.exc.HTTPNotFound.code, as_admin=True)
+            self._assert_subnet_update_is_not_found(self.segment_id)
 
     def test_binding_to_deleted_segment_is_retried(self):
         level = self._level(self._bound_port(NOVA), host='host2')

@@ -111,6 +111,12 @@ def hook_in(draft: Draft) -> None:
         IPAM, '        subnet_obj.update()\n',
         "        with safe_delete.referring_to(s.get('segment_id')):\n"
         '            subnet_obj.update()\n')
+    line = '            if segment.network_id != network_id:\n'
+    draft.replace(
+        IPAM, line,
+        '            if not segment:\n'
+        '                raise segment_exc.SegmentNotFound('
+        'segment_id=segment_id)\n' + line)
 
     line = 'from neutron.plugins.ml2.common import exceptions as ml2_exc\n'
     draft.replace(ML2_MANAGERS, line, line + MODULE_IMPORT)

@@ -6,7 +6,7 @@
 - job:
     name: neutron-segdel-patched
     parent: neutron-segdel-base
-    description: With the patch, all eight rules hold.
+    description: With the patch, all rules hold.
 
 - job:
     name: neutron-segdel-stock
