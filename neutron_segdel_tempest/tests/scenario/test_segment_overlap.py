@@ -89,7 +89,7 @@ class OverlapTest(base.SegmentTest):
                 partial(self.cloud._attempt_vlan_change, network, vlan),
                 partial(self.cloud.delete_segment, segment))
 
-            if 'does not support updating provider' in update.message:
+            if 'does not support updating' in update.message:
                 self._skip_as_not_applicable(
                     'this Neutron cannot change a segmentation id')
             # 409: another worker has taken the spare id.
