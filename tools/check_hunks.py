@@ -8,6 +8,7 @@ diff's own unit tests, or of the check for unused and undefined names.
 
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from neutron_segdel import output
 from neutron_segdel.lab import environments
 from neutron_segdel.lab import releases
 from neutron_segdel.patch import applier
+from neutron_segdel.patch import diff
 from neutron_segdel.patch import families
 from neutron_segdel.patch import tree as trees
 
@@ -26,21 +28,31 @@ TEST_PACKAGES = ('ddt', 'oslotest', 'testresources', 'testscenarios',
 TESTS = 'neutron.tests.unit.services.segments.test_safe_delete'
 
 
-def first_failure(root: pathlib.Path, path: str) -> str:
+def unused_or_undefined_name(root: pathlib.Path, path: str) -> str:
     ruff = pathlib.Path(sys.executable).with_name('ruff')
-    if subprocess.run([ruff, 'check', '-s', '--isolated', '--no-cache',
-                       '--select=F401,F821', path], cwd=root).returncode:
-        return 'an unused or undefined name'
-    module = TESTS
-    if path.startswith(trees.OPTIONAL_FOLDERS):
-        module = path.removesuffix('.py').replace('/', '.')
-    said = subprocess.run(
-        [ENVIRONMENT.program('python'), '-m', 'unittest', '-f', module],
+    done = subprocess.run([ruff, 'check', '-s', '--isolated', '--no-cache',
+                           '--select=F401,F821', path], cwd=root)
+    return 'an unused or undefined name' if done.returncode else ''
+
+
+def failed_test(root: pathlib.Path) -> str:
+    # Its own output, apart from what Neutron's threads print.
+    done = subprocess.run(
+        [ENVIRONMENT.program('python'), '-m', 'testtools.run', '-f', TESTS],
         cwd=root, capture_output=True, text=True,
-        env={'PATH': os.environ['PATH'], 'PYTHONPATH': str(root / 'packages')}
-    ).stderr
-    return next((line.split()[1] for line in said.splitlines()
-                 if line.startswith(('FAIL: ', 'ERROR: '))), '')
+        env={'PATH': os.environ['PATH'], 'PYTHONPATH': str(root / 'packages')})
+    if not done.returncode:
+        return ''
+    name = re.search(r'(?:FAIL|ERROR): \S*\.(\w+)', done.stdout)
+    return name[1] if name else done.stderr.splitlines()[-1]
+
+
+def needs_a_test(path: str, hunk: diff.Hunk) -> bool:
+    """It adds behaviour, where others move imports or remove old code."""
+    added = set(hunk.new.splitlines()) - set(hunk.old.splitlines())
+    return (not path.startswith(trees.OPTIONAL_FOLDERS) and
+            'def _prevent' not in hunk.old and
+            not all(line.startswith('from ') for line in added))
 
 
 def main(root: pathlib.Path) -> int:
@@ -50,7 +62,7 @@ def main(root: pathlib.Path) -> int:
                     f'--constraints={ENVIRONMENT.lock}', *TEST_PACKAGES)
     shutil.copytree(ENVIRONMENT.site_packages / 'neutron', root / 'neutron')
     applier.set_state(root, applier.PATCHED)
-    if failure := first_failure(root, families.GUARD_FILE):
+    if failure := failed_test(root):
         raise SystemExit(f'The whole diff fails: {failure}')
 
     rows = []
@@ -59,7 +71,8 @@ def main(root: pathlib.Path) -> int:
             alone = [file._replace(hunks=[hunk])]
             trees.Tree(root).revert(alone).save()
             rows.append([file.path, str(number),
-                         first_failure(root, file.path)])
+                         failed_test(root) if needs_a_test(file.path, hunk)
+                         else unused_or_undefined_name(root, file.path)])
             trees.Tree(root).apply(alone).save()
     print(output.table([['File', 'Hunk', 'Fails without it'], *rows]))
     return int(not all(failure for _, _, failure in rows))
