@@ -96,6 +96,13 @@ class SafeDeleteTestCase(test_segment.SegmentTestCase):
                                     delete_then_act)
         patcher.start()
 
+    def _call_with_deleted_segment(self, function, *args):
+        try:
+            function(self.ctx, *args)
+        except db_exc.DBReferenceError as e:
+            # The base class would turn this one into a skip.
+            self.fail(f'Unhandled: {e}')
+
     def test_dhcp_port_is_deleted(self):
         self._bound_port(DHCP)
         self._delete_segment()
@@ -201,8 +208,9 @@ class SafeDeleteTestCase(test_segment.SegmentTestCase):
         release.assert_not_called()
 
     def test_host_mapping_passes_over_deleted_segment(self):
-        segments_plugin_db.update_segment_host_mapping(
-            self.ctx, 'host1', {self.segment_id, uuidutils.generate_uuid()})
+        self._call_with_deleted_segment(
+            segments_plugin_db.update_segment_host_mapping,
+            'host1', {self.segment_id, uuidutils.generate_uuid()})
         mappings = network_obj.SegmentHostMapping.get_objects(self.ctx)
         self.assertEqual([self.segment_id], [m.segment_id for m in mappings])
 
@@ -225,8 +233,8 @@ class SafeDeleteTestCase(test_segment.SegmentTestCase):
     def test_binding_to_deleted_segment_is_retried(self):
         level = self._level(self._bound_port(NOVA), host='host2')
         level.segment_id = uuidutils.generate_uuid()
-        self.assertRaises(db_exc.RetryRequest,
-                          ml2_db.set_binding_levels, self.ctx, [level])
+        self.assertRaises(db_exc.RetryRequest, self._call_with_deleted_segment,
+                          ml2_db.set_binding_levels, [level])
 
     def test_subnet_on_deleted_segment_is_not_found(self):
         error = db_exc.DBReferenceError(
