@@ -15,6 +15,7 @@ from neutron_segdel import progress
 COMMANDS = {
     'prove': ('prove', 'show the bug and its fix on real Neutron'),
     'lab': ('lab.command', 'run a command or a shell in a throwaway Neutron'),
+    'restart': ('lab._control', 'inside a lab, restart Neutron'),
     'patch': ('patch.command', 'show or change the state of a Neutron tree'),
     'check': ('check.command', 'tell whether an existing cloud is affected'),
     'judge': ('judge', 'give the verdict on a finished Tempest run'),
@@ -52,10 +53,11 @@ def main(argv: list[str] | None = None) -> int:
     # As an exception, a signal lets every clean-up run.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, exit_on_signal)
+    args = argparse.Namespace()
     try:
         args = parse(sys.argv[1:] if argv is None else argv)
         return int(args.run(args))
     except Exception as error:
         # Python's own status for an exception is 1, which means "broken".
         progress.say(errors._describe(error))
-        return errors.COULD_NOT_TELL
+        return errors._could_not_tell(getattr(args, 'bisect', False))

@@ -17,3 +17,8 @@ def _describe(error: Exception) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return (f'unexpected {type(error).__name__}: {error} (at '
             f'{frame.filename}:{frame.lineno}); please report this')
+
+
+def _could_not_tell(bisect: bool) -> int:
+    """On 125, "git bisect run" skips the commit."""
+    return 125 if bisect else COULD_NOT_TELL

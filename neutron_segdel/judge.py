@@ -3,13 +3,13 @@
 import argparse
 import pathlib
 
+from neutron_segdel import _states
 from neutron_segdel import results
 from neutron_segdel import verdict
-from neutron_segdel.patch import applier
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--state', choices=applier.STATES, required=True,
+    parser.add_argument('--state', choices=_states.MADE, required=True,
                         help='the state of the Neutron that was tested')
     parser.add_argument('--config', metavar='FILE', type=pathlib.Path,
                         required=True, help="the run's tempest.conf")

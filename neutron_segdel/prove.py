@@ -9,18 +9,19 @@ import sys
 from typing import Any
 
 from neutron_segdel import _options
+from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel import output
 from neutron_segdel import progress
 from neutron_segdel import results
 from neutron_segdel import runner
 from neutron_segdel import verdict
+from neutron_segdel.lab import _sources
 from neutron_segdel.lab import command as lab_command
 from neutron_segdel.lab import launcher
 from neutron_segdel.lab import releases
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.services import neutron
-from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import report
 
@@ -37,22 +38,39 @@ class Run:
 
     @property
     def title(self) -> str:
-        return f'{self.spec.version} {self.spec.state}'
+        return f'{pathlib.Path(self.spec.title).name} {self.spec.state}'
 
     @property
     def exit_status(self) -> int:
         return verdict.worst([
-            verdict.exit_status(self.results, self.spec.state),
+            verdict.exit_status(self.results, self.spec.state,
+                                _rules(self.spec)),
             errors.COULD_NOT_TELL if self.error else errors.HOLDS])
 
     def as_json(self) -> dict[str, Any]:
-        return {'neutron': self.spec.version, 'state': self.spec.state,
+        return {'neutron': self.spec.title, 'state': self.spec.state,
                 'with': self.spec.extras, 'exit_status': self.exit_status,
                 'error': self.error, 'rules': verdict.by_rule(self.results),
                 'scenarios': [dataclasses.asdict(r) for r in self.results]}
 
 
 positive = _options.positive
+
+
+def _rules(spec: specs.Spec) -> list[str]:
+    """Those that --rule named."""
+    return list(filter(None, spec.tempest_options.get('rules', '').split(',')))
+
+
+def _rule(text: str) -> str:
+    def plain(name: str) -> str:
+        return re.sub(r'[\s_-]+', '', name.lower())
+
+    for rule in catalog.RULES:
+        if plain(rule) == plain(text):
+            return rule
+    raise argparse.ArgumentTypeError(
+        f'there is no rule {text!r}; choose from {", ".join(catalog.RULES)}')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +80,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f'one of {", ".join(releases.RELEASES)}; repeatable (default: '
              f'{releases.DEFAULT})')
     which.add_argument('--all', action='store_true', help='every release')
+    lab_command._add_tree_arguments(parser, which)
     lab_command.add_with_argument(parser)
+    parser.add_argument(
+        '--state', dest='states', choices=_states.RUNNABLE, action='append',
+        help='repeatable (default: unfixed, stock and patched)')
+    parser.add_argument('--rule', dest='rules', metavar='NAME', type=_rule,
+                        action='append', help='check only this; repeatable')
+    parser.add_argument('--bisect', action='store_true',
+                        help='exit 125, not 2, if it could not tell')
     parser.add_argument('--rounds', metavar='N', type=positive,
                         help='rounds of each subnet-then-segment scenario')
     parser.add_argument('--timeout', metavar='SECONDS', type=positive,
@@ -78,8 +104,15 @@ def plan(args: argparse.Namespace) -> list[specs.Spec]:
     options = {'strict': 'true'}
     if args.rounds:
         options['rounds'] = str(args.rounds)
-    return [specs.Spec(version, state, args.extras, options, args.timeout)
-            for version in versions for state in releases.get(version).states]
+    if rules := getattr(args, 'rules', None):
+        options['rules'] = ','.join(rules)
+    sources = [specs.Spec(version, extras=args.extras, tempest_options=options,
+                          timeout=getattr(args, 'timeout', None),
+                          **lab_command._tree_fields(args))
+               for version in versions]
+    return [dataclasses.replace(spec, state=state) for spec in sources
+            for state in dict.fromkeys(getattr(args, 'states', None) or
+                                       _sources.of(spec).states)]
 
 
 def count_auto_deletes(scenarios: verdict.Results, log: str) -> None:
@@ -96,9 +129,12 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
     if not (logs / runner.STREAM).exists():
         return [results.Result('the lab', rule, report.ERROR,
                                error or 'the scenarios did not start')
-                for rule in catalog.RULES]
+                for rule in _rules(spec) or catalog.RULES]
     found = results.read(logs / runner.STREAM, logs / runner.CONFIG)
-    if spec.state == applier.PATCHED:
+    found += [results.Result('the lab', rule, results.SKIPPED,
+                             'no scenario of this rule can run in it')
+              for rule in _rules(spec) if rule not in verdict.by_rule(found)]
+    if spec.state == _states.PATCHED:
         count_auto_deletes(found, (
             logs / f'{neutron.NAME}.log').read_text(errors='replace'))
     return found
@@ -107,10 +143,10 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
 def _add_run(spec: specs.Spec, runs: list[Run]) -> None:
     """However the lab ends, add what is known to ``runs``."""
     logs = launcher.new_log_folder()
-    progress.say(f'Neutron {spec.version} ({spec.state}): start, then test')
+    progress.say(f'Neutron {spec.title} ({spec.state}): start, then test')
     error = 'interrupted'
     try:
-        with progress.step(f'Neutron {spec.version} ({spec.state}) is tested'):
+        with progress.step(f'Neutron {spec.title} ({spec.state}) is tested'):
             launcher.run(
                 spec, [sys.executable, '-m', runner.__name__, str(logs)], logs)
         error = ''
@@ -123,8 +159,8 @@ def _add_run(spec: specs.Spec, runs: list[Run]) -> None:
     if not done.exit_status:
         shutil.rmtree(logs)
     elif not error:
-        progress.say(f'{verdict.explain(done.results, spec.state)}\n'
-                     f'The logs are kept in {logs}')
+        why = verdict.explain(done.results, spec.state, _rules(spec))
+        progress.say(f'{why}\nThe logs are kept in {logs}')
     else:
         progress.say(error)
 
@@ -141,7 +177,7 @@ def summary(runs: list[Run]) -> str:
     columns = [verdict.by_rule(done.results) for done in runs]
     table = output.table([
         ['Rule', *(done.title for done in runs)],
-        *([rule, *(column.get(rule, '-') for column in columns)]
+        *([rule, *(column.get(rule, 'not checked') for column in columns)]
           for rule in catalog.RULES)])
     return '\n'.join([table, '', *(
         f'{done.title}, {line}'
@@ -167,7 +203,14 @@ def run(args: argparse.Namespace) -> int:
         status = verdict.worst([status, *(done.exit_status for done in runs)])
 
     print(summary(runs))
-    print('Proved: the bug shows without the patch, and every rule holds '
-          'with it.' if status == errors.HOLDS else 'Not proved: see above.')
+    if status != errors.HOLDS:
+        print('Not proved: see above.')
+    elif getattr(args, 'states', None) or getattr(args, 'rules', None):
+        print('Each state gave what is required of it.')
+    else:
+        print('Proved: the bug shows without the patch, and every rule holds '
+              'with it.')
+    if status == errors.COULD_NOT_TELL:
+        status = errors._could_not_tell(getattr(args, 'bisect', False))
     return output._write_verdict(args.json, {
         'exit_status': status, 'runs': [done.as_json() for done in runs]})

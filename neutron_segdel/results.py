@@ -49,6 +49,8 @@ def expected_scenarios(tempest_conf: pathlib.Path) -> list[str]:
     try:
         conf([], default_config_files=[str(tempest_conf)],
              default_config_dirs=[])
+        if unknown := set(conf.segdel.rules) - set(catalog.RULES):
+            raise cfg.Error(f'[segdel] rules has the unknown {min(unknown)}')
         # Tempest's CONF spells a group's name with underscores.
         groups = types.SimpleNamespace(
             **{name.replace('-', '_'): conf[name] for name in conf})

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from collections.abc import Sequence
 import textwrap
 
+from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel import results as result_types
-from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import _outcomes
 from neutron_segdel_tempest.common import report
@@ -14,31 +14,41 @@ from neutron_segdel_tempest.common import report
 Results = Sequence[result_types.Result]
 
 REQUIRED = {
-    applier.UNFIXED: {catalog.AUTO_DELETE: report.BUG},
-    applier.STOCK: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
-    applier.PATCHED: dict.fromkeys(catalog.RULES, result_types.HOLDS),
+    _states.UNFIXED: {catalog.AUTO_DELETE: report.BUG},
+    _states.STOCK: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
+    _states.AS_IS: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
+    _states.PATCHED: dict.fromkeys(catalog.RULES, result_types.HOLDS),
 }
 # A rule's outcome is the first of these that one of its scenarios had.
 PRECEDENCE = _outcomes.PRECEDENCE
 
 
-def surprises(results: Results, state: str) -> list[result_types.Result]:
+def _required(state: str, named: Sequence[str]) -> dict[str, str]:
+    if state == _states.AS_IS and named:
+        return dict.fromkeys(named, result_types.HOLDS)
+    return REQUIRED[state]
+
+
+def surprises(results: Results, state: str,
+              named: Sequence[str] = ()) -> list[result_types.Result]:
     """The results that stand between a run and success."""
     def is_fine(result: result_types.Result) -> bool:
         if result.outcome == _outcomes.NOT_APPLICABLE:
             return True
-        if required := REQUIRED[state].get(result.rule):
+        if required := _required(state, named).get(result.rule):
             return result.outcome == required
         return result.outcome not in result_types.UNTESTED
 
     return [result for result in results if not is_fine(result)]
 
 
-def exit_status(results: Results, state: str) -> int:
+def exit_status(results: Results, state: str,
+                named: Sequence[str] = ()) -> int:
     # An unfixed Neutron that passes has broken no rule, and proved nothing.
     return worst(
         errors.BROKEN if result.outcome in _outcomes.FINDINGS
-        else errors.COULD_NOT_TELL for result in surprises(results, state))
+        else errors.COULD_NOT_TELL
+        for result in surprises(results, state, named))
 
 
 def worst(statuses: Iterable[int]) -> int:
@@ -53,11 +63,11 @@ def by_rule(results: Results) -> dict[str, str]:
                              if result.rule == rule])}
 
 
-def explain(results: Results, state: str) -> str:
+def explain(results: Results, state: str, named: Sequence[str] = ()) -> str:
     """A paragraph for each surprise."""
     paragraphs = []
-    for result in surprises(results, state):
-        wanted = REQUIRED[state].get(result.rule, 'a result')
+    for result in surprises(results, state, named):
+        wanted = _required(state, named).get(result.rule, 'a result')
         paragraphs.append(
             f'{result.scenario}: {result.outcome}, where {state} needs '
             f'"{wanted}"\n{textwrap.indent(result.message, "    ")}'.rstrip())

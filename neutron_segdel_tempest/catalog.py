@@ -46,6 +46,8 @@ class Scenario:
     needs: Sequence[Need] = ()
 
     def skip_reason(self, conf: Any) -> str | None:
+        if self.rule not in (getattr(conf.segdel, 'rules', ()) or RULES):
+            return f'[segdel] rules lacks {self.rule}'
         strict = [STRICT] if self.rule in STRICT_RULES else []
         return next((need.skip_reason for need in (*strict, *self.needs)
                      if not need.is_met(conf)), None)

@@ -24,6 +24,8 @@ OPTIONS = [
                 help='Also check the strict rules, which only a Neutron with '
                      "this project's patch keeps. On others these scenarios "
                      'provoke HTTP 500.'),
+    cfg.ListOpt('rules', default=[],
+                help='If not empty, check only the rules that are named.'),
     cfg.IntOpt('overlap_rounds', default=10, min=1,
                help='The least number of rounds in an overlap scenario.'),
     cfg.IntOpt('overlap_timeout', default=180, min=0,

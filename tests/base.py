@@ -20,6 +20,11 @@ def snapshot(root):
             for path in root.rglob('*') if path.is_file()}
 
 
+def source_release():
+    """One for which the lab has no lock."""
+    return pypi_trees._fetch_source('27.0.0')
+
+
 class TestCase(testtools.TestCase):
     def setUp(self):
         super().setUp()

@@ -15,3 +15,13 @@
             branches: ^(master|stable/.+)$
     gate:
       jobs: *jobs
+
+- project-template:
+    name: neutron-segdel-lab-jobs
+    description: Goes red when the race comes back, and needs no DevStack.
+    check:
+      jobs:
+        - neutron-segdel-lab
+    gate:
+      jobs:
+        - neutron-segdel-lab

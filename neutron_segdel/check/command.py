@@ -10,6 +10,7 @@ import signal
 import sys
 from types import FrameType
 
+from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel import output
 from neutron_segdel import progress
@@ -20,7 +21,6 @@ from neutron_segdel.check import leftovers
 from neutron_segdel.check import login as logins
 from neutron_segdel.check import scenarios
 from neutron_segdel.check import survey
-from neutron_segdel.patch import applier
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import _outcomes
 
@@ -131,10 +131,10 @@ def report(args: argparse.Namespace, found: verdict.Results,
            layout: survey.Layout, left_behind: Sequence[str] = (),
            signals: Sequence[int] = ()) -> int:
     # Every rule that was asked for has to hold, as on a patched tree.
-    status = verdict.exit_status(found, applier.PATCHED)
+    status = verdict.exit_status(found, _states.PATCHED)
     if left_behind:
         status = verdict.worst([status, errors.COULD_NOT_TELL])
-    for result in verdict.surprises(found, applier.PATCHED):
+    for result in verdict.surprises(found, _states.PATCHED):
         progress.say(f'{result.scenario}: {result.message}')
 
     rules = verdict.by_rule(found)

@@ -1,7 +1,6 @@
 """Run the scenarios in this process, one at a time, as the caller."""
 
 from collections.abc import Callable
-import configparser
 import itertools
 import json
 import os
@@ -10,6 +9,7 @@ import tempfile
 import types
 from typing import Any
 
+from neutron_segdel import _ini
 from neutron_segdel import _scoreboard
 from neutron_segdel import _suite
 from neutron_segdel import results
@@ -60,14 +60,8 @@ def settings(login: logins.Login, layout: survey.Layout, strict: bool,
 
 def write_config(path: pathlib.Path,
                  sections: dict[str, dict[str, Any]]) -> None:
-    ini = configparser.ConfigParser(interpolation=None)
-    # To oslo.config, "$" starts a reference to another option.
-    ini.read_dict({name: {key: str(value).replace('$', '$$')
-                          for key, value in section.items()}
-                   for name, section in sections.items()})
-    ini['oslo_concurrency'] = {'lock_path': str(path.parent)}
-    with path.open('w') as file:
-        ini.write(file)
+    _ini.write(path, sections,
+               {'oslo_concurrency': {'lock_path': path.parent}})
 
 
 def run(sections: dict[str, dict[str, Any]],

@@ -1,17 +1,16 @@
 """Inside the namespaces: start the services, then run the user's command."""
 
 from collections.abc import Sequence
-from concurrent import futures
 import json
 import os
 import pathlib
 import subprocess
 import sysconfig
 
-import keystoneauth1.exceptions
-
 from neutron_segdel import errors
 from neutron_segdel import progress
+from neutron_segdel.lab import _control
+from neutron_segdel.lab import _starter
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
@@ -20,7 +19,7 @@ from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import sandbox
 from neutron_segdel.lab.services import tempest
 
-WATCH_INTERVAL = 0.2
+WATCH_INTERVAL = 0.05
 
 
 def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> None:
@@ -29,36 +28,18 @@ def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> None:
     # dnsmasq reads its files as nobody.
     users_umask = os.umask(0o022)
     try:
-        with progress.step(f'Neutron {spec.version} ({spec.state}) is ready'):
+        with progress.step(f'Neutron {spec.title} ({spec.state}) is ready'):
             start_services(lab)
         os.umask(users_umask)
         outcome = {'status': run_command(lab, command)}
-    except errors.SegdelError as error:
-        outcome = {'error': str(error)}
+    except Exception as error:
+        outcome = {'error': errors._describe(error)}
     (logs / specs.OUTCOME_FILE).write_text(json.dumps(outcome))
 
 
 def start_services(lab: runtime.Lab) -> None:
-    """Start each service as soon as those that it comes after are up."""
-    started: dict[str, futures.Future[None]] = {}
-
-    def start(service: runtime.Service) -> None:
-        for name in service.after:
-            started[name].result()
-        with progress.step(service.name):
-            try:
-                service.start(lab)
-            except (OSError, keystoneauth1.exceptions.ClientException) as why:
-                raise errors.SegdelError(
-                    f'{service.name} did not start: {why}') from why
-        lab.ready_file(service.name).touch()
-
     sandbox.isolate(lab)
-    pool = futures.ThreadPoolExecutor(len(lab.services))
-    for service in lab.services:
-        started[service.name] = pool.submit(start, service)
-    for future in futures.as_completed(started.values()):
-        future.result()
+    _starter.start(lab, lab.services)
 
 
 def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
@@ -74,6 +55,7 @@ def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
         TEMPEST_CONFIG_DIR=str(tempest.WORKSPACE / 'etc'),
         MYSQL_UNIX_PORT=str(mariadb.SOCKET),
         SEGDEL_LAB_LOGS=str(lab.logs))
+    control = _control.listen()
     try:
         process = subprocess.Popen(command, cwd=tempest.WORKSPACE, env=environ)
     except OSError as error:
@@ -85,6 +67,7 @@ def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
             status = process.wait(WATCH_INTERVAL)
         except subprocess.TimeoutExpired:
             status = None
+        _control.answer(control, lambda: _starter.restart(lab))
         lab.check_daemons()
         if status is not None:
             return status if status >= 0 else 128 - status

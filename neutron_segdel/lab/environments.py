@@ -16,6 +16,7 @@ from neutron_segdel.lab import cache
 
 LOCKS = pathlib.Path(__file__).parent / 'locks'
 BUILD_CONSTRAINTS = LOCKS / 'build-constraints.txt'
+_OLD_PYROUTE2 = r'(?m)^pyroute2==0\.([0-5]\.|6\.\d\b)'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,23 +67,30 @@ class Environment:
             uv('pip', 'install', '--python', str(path), '--no-deps',
                '--compile-bytecode', '--requirements', str(self.lock),
                *self.build_options)
-            if self.legacy:
+            if re.search(_OLD_PYROUTE2, self.lock.read_text()):
                 self._mend_pyroute2()
 
     def _mend_pyroute2(self) -> None:
+        # Where 0.6 keeps its modules, or else where the others do.
+        package = ('pr2modules' if (self.site_packages / 'pr2modules').exists()
+                   else 'pyroute2')
         # Since Linux 5.19, NLM_F_EXCL on a delete means "bulk", and is
         # refused. The DHCP agent then strands a port, on which ovs-vswitchd
         # spins.
-        self._rewrite('pyroute2/iproute/linux.py',
+        self._rewrite(f'{package}/iproute/linux.py',
                       r'\((RTM_DEL\w+), flags_(create|make)\)',
                       r'(\1, NLM_F_REQUEST | NLM_F_ACK)')
         # This runs ldconfig, some fifty times for each DHCP port.
-        self._rewrite('pyroute2/netns/__init__.py',
+        self._rewrite(f'{package}/netns/__init__.py',
                       r"ctypes\.util\.find_library\('c'\)", 'None')
 
     def _rewrite(self, name: str, pattern: str, replacement: str) -> None:
         module = self.site_packages / name
-        text = re.sub(pattern, replacement, module.read_text())
+        text, count = re.subn(pattern, replacement, module.read_text())
+        if not count:
+            raise errors.SegdelError(
+                f'cannot mend {module}, which has no {pattern}; pin pyroute2 '
+                'to another release')
         module.unlink()  # It is a hard link into uv's cache.
         module.write_text(text)
 

@@ -11,7 +11,9 @@ import sys
 import tempfile
 import time
 
+from neutron_segdel import _states
 from neutron_segdel import errors
+from neutron_segdel.lab import _sources
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
@@ -25,6 +27,8 @@ UNSHARE = ('unshare', '--net', '--mount', '--uts', '--ipc', '--pid', '--fork',
 def check(spec: specs.Spec) -> None:
     """Refuse, before anything is installed, a lab that cannot start."""
     chosen = services.select(spec)
+    if spec.tree and spec.state != _states.AS_IS:
+        _sources.inspect(pathlib.Path(spec.tree))
     if os.geteuid() != 0:
         raise errors.SegdelError(
             'a lab needs root to make its namespaces; run this with sudo')
@@ -59,7 +63,7 @@ def new_log_folder() -> pathlib.Path:
 
 def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> int:
     """Return the exit status of ``command``, run in a new lab."""
-    spec.release.environment.ensure()
+    _sources.of(spec).ensure()
     for service in services.select(spec):
         if service.environment:
             service.environment.ensure()

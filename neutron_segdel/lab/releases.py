@@ -2,9 +2,9 @@
 
 import dataclasses
 
+from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel.lab import environments
-from neutron_segdel.patch import applier
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Release:
     @property
     def states(self) -> tuple[str, ...]:
         """Without upstream's fix, stock is the same as unfixed."""
-        return tuple(state for state in applier.STATES
-                     if self.upstream_fix or state != applier.STOCK)
+        return tuple(state for state in _states.MADE
+                     if self.upstream_fix or state != _states.STOCK)
 
 
 DEFAULT = '16.0.0'

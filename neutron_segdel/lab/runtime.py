@@ -1,4 +1,4 @@
-"""What a service's module works with: hosts, files, processes and waits."""
+"""What a service's module works with: its topology, files and processes."""
 
 from collections.abc import Callable
 from collections.abc import Mapping
@@ -6,62 +6,60 @@ from collections.abc import Sequence
 import configparser
 import dataclasses
 import pathlib
-import socket
-import subprocess
-import time
+from typing import Any
 
-from neutron_segdel import errors
+from neutron_segdel import _ini
+from neutron_segdel.lab import _places
+from neutron_segdel.lab import _processes
+from neutron_segdel.lab import _topology
 from neutron_segdel.lab import environments
 from neutron_segdel.lab import head_start
-from neutron_segdel.lab import releases
 from neutron_segdel.lab import spec as specs
 
-# On the lab's private tmpfs, so it vanishes with the lab.
-ROOT = pathlib.Path('/run/segdel')
-SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'
-PYTHON_HOOKS = ROOT / 'python'
-DEADLINE = 180
-LOG_TAIL = 15
-
-Argument = str | pathlib.Path
-
-
-@dataclasses.dataclass(frozen=True)
-class Host:
-    name: str
-    address: str
-    # The words that run a command in this host's namespaces.
-    enter: Sequence[str] = ()
-
-
-MAIN_HOST = Host('lab', '192.0.2.1')
+ROOT = _places.ROOT
+SYSTEM_PATH = _places.SYSTEM_PATH
+PYTHON_HOOKS = _places.PYTHON_HOOKS
+Host = _places.Host
+MAIN_HOST = _places.MAIN_HOST
+DEADLINE = _processes.DEADLINE
+LOG_TAIL = _processes.LOG_TAIL
+Argument = _processes.Argument
+new_ini = _ini.new
 
 
 @dataclasses.dataclass(frozen=True)
 class Service:
     name: str
     start: Callable[['Lab'], None]
+    # services.select() fills this in from the topology.
     after: Sequence[str] = ()
     # Started only on "--with NAME".
     optional: bool = False
     environment: environments.Environment | None = None
     # Each program that it runs, and the Debian package that has it.
     programs: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    # Ini text to lay over other services' files, by their name.
+    # Ini text to lay over files, by their name. Ours use the topology.
     settings: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    # Raises SegdelError for a release that it cannot run on.
-    check_release: Callable[[releases.Release], None] = lambda release: None
+    # Raises SegdelError for a Neutron that it cannot run on.
+    check_release: Callable[[Any], None] = lambda release: None
+    # It runs Neutron's code, so "segdel restart" starts it again.
+    restarts: bool = False
 
 
-class Lab:
+class Lab(_processes.Processes):
     def __init__(self, spec: specs.Spec, logs: pathlib.Path,
                  services: Sequence[Service]) -> None:
         self.spec = spec
-        self.release = spec.release
-        self.logs = logs
+        self.topology = _topology.describe(spec)
+        self.release = self.source = self.topology.source
         self.services = services
-        self.deadline = max(DEADLINE, spec.timeout or 0)
-        self._daemons: dict[str, subprocess.Popen[bytes]] = {}
+        self.hosts = {MAIN_HOST.name: MAIN_HOST}
+        # The daemons that run Neutron's code.
+        self._neutron_daemons: set[str] = set()
+        super().__init__(logs, {
+            'HOME': str(ROOT), 'TMPDIR': str(ROOT), 'LANG': 'C.UTF-8',
+            'PYTHONUNBUFFERED': '1', **self.source.environ,
+        }, max(DEADLINE, spec.timeout or 0))
 
     def folder(self, name: str) -> pathlib.Path:
         path = ROOT / name
@@ -75,28 +73,15 @@ class Lab:
         return path
 
     def ini(self, name: str, text: str) -> configparser.ConfigParser:
-        """``text``, with the other services' settings laid over it."""
-        ini = new_ini()
-        ini.read_string(text)
-        for service in self.services:
-            ini.read_string(service.settings.get(name, ''))
-        return ini
+        return _ini.new(text, *self._settings(name))
 
-    def write_ini(self, name: str, text: str) -> pathlib.Path:
-        path = self.write(name, '')
-        with path.open('w') as file:
-            self.ini(name, text).write(file)
-        return path
+    def write_ini(self, name: str, text: str,
+                  *values: _ini.Sections) -> pathlib.Path:
+        return _ini.write(ROOT / name, text, *values, *self._settings(name))
 
     def ready_file(self, service_name: str) -> pathlib.Path:
         """It exists once that service is up."""
         return self.folder('ready') / service_name
-
-    def spawn(self, name: str, *argv: Argument, host: Host = MAIN_HOST,
-              **environ: str) -> int:
-        """Start a daemon, whose exit ends the run. Return its process id."""
-        self._daemons[name] = self._popen(name, argv, host, environ)
-        return self._daemons[name].pid
 
     def once_up(self, service_name: str, program: str,
                 modules: Sequence[str] = ()) -> list[Argument]:
@@ -104,69 +89,9 @@ class Lab:
 
         Meanwhile it does its imports, and those of ``modules``.
         """
-        environment = self.release.environment
-        return [environment.program('python'), head_start.__file__,
+        return [self.source.program('python'), head_start.__file__,
                 self.ready_file(service_name), ' '.join(modules),
-                environment.program(program)]
+                self.source.program(program)]
 
-    def run(self, name: str, *argv: Argument, host: Host = MAIN_HOST,
-            **environ: str) -> None:
-        """Run a set-up command to its end, with its output in a log."""
-        process = self._popen(name, argv, host, environ)
-        program = pathlib.Path(argv[0]).name
-        try:
-            status = process.wait(self.deadline)
-        except subprocess.TimeoutExpired:
-            raise self.failure(
-                name, f'{program} ran for over {self.deadline} s') from None
-        if status:
-            raise self.failure(name, f'{program} exited with status {status}')
-
-    def wait_for(self, name: str, condition: str, holds: Callable[[], object],
-                 interval: float = 0.05) -> None:
-        deadline = time.monotonic() + self.deadline
-        while not holds():
-            self.check_daemons()
-            if time.monotonic() > deadline:
-                raise self.failure(
-                    name, f'waited {self.deadline} s for {condition}')
-            time.sleep(interval)
-
-    def wait_for_port(self, name: str, port: int) -> None:
-        def listens() -> bool:
-            with socket.socket() as probe:
-                return probe.connect_ex(('127.0.0.1', port)) == 0
-
-        self.wait_for(name, f'port {port} to open', listens)
-
-    def check_daemons(self) -> None:
-        for name, process in list(self._daemons.items()):
-            if (status := process.poll()) is not None:
-                raise self.failure(name, f'died with status {status}')
-
-    def log(self, name: str) -> pathlib.Path:
-        return self.logs / f'{name}.log'
-
-    def failure(self, name: str, what: str) -> errors.SegdelError:
-        lines = self.log(name).read_text(errors='replace').splitlines()
-        tail = ''.join(f'\n  {line}' for line in lines[-LOG_TAIL:])
-        return errors.SegdelError(f'{name}: {what}. Its last log lines:{tail}')
-
-    def _popen(self, name: str, argv: Sequence[Argument], host: Host,
-               environ: Mapping[str, str]) -> subprocess.Popen[bytes]:
-        # Nothing of the user's environment reaches a service.
-        environ = {
-            'PATH': f'{self.release.environment.path}/bin:{SYSTEM_PATH}',
-            'HOME': str(ROOT), 'TMPDIR': str(ROOT), 'LANG': 'C.UTF-8',
-            'PYTHONPATH': str(PYTHON_HOOKS), 'PYTHONUNBUFFERED': '1',
-            **environ}
-        with self.log(name).open('ab') as log:
-            return subprocess.Popen(
-                [*host.enter, *argv], env=environ, cwd='/',
-                stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                start_new_session=True)
-
-
-def new_ini() -> configparser.ConfigParser:
-    # To oslo.config, [DEFAULT] is a section like any other.
-    return configparser.ConfigParser(interpolation=None, default_section='')
+    def _settings(self, name: str) -> list[str]:
+        return [service.settings.get(name, '') for service in self.services]

@@ -7,17 +7,17 @@ installer has changed is understood too.
 import pathlib
 from typing import NamedTuple
 
+from neutron_segdel import _states
 from neutron_segdel.patch import _inspection
 from neutron_segdel.patch import _series
 from neutron_segdel.patch import families
 from neutron_segdel.patch import tree as trees
 
-STOCK = 'stock'
-PATCHED = 'patched'
-UNFIXED = 'unfixed'
-STATES = (UNFIXED, STOCK, PATCHED)
-# Only ever found, never asked for.
-PARTIAL = 'partial'
+STOCK = _states.STOCK
+PATCHED = _states.PATCHED
+UNFIXED = _states.UNFIXED
+PARTIAL = _states.PARTIAL
+STATES = _states.MADE
 
 
 class Status(NamedTuple):

@@ -2,18 +2,20 @@
 
 from importlib import util
 import os
+import shutil
 import sys
 
+from neutron_segdel.lab import _sources
 from tests import base
 
 
 class InsideTest(base.TestCase):
-    def run_inside(self, lab_options, *modules):
+    def run_inside(self, lab_options, *modules, **environ):
         result = self.segdel(
             'lab', *lab_options.split(), '--', sys.executable, '-m',
             'unittest', *(util.resolve_name(f'.{name}', 'tests.lab.inside')
                           for name in modules),
-            env={**os.environ, 'PYTHONPATH': str(base.CHECKOUT)})
+            env={**os.environ, **environ, 'PYTHONPATH': str(base.CHECKOUT)})
         self.assertRegex(result.stderr, r'Ran [1-9]\d* tests? in .*\n\nOK\n')
 
     def test_patched_newest_release(self):
@@ -37,3 +39,15 @@ class InsideTest(base.TestCase):
     def test_patched_with_heat_and_a_second_host(self):
         self.run_inside('--with heat --with second-host --with sriov',
                         'extras.Patched')
+
+    def test_edited_tree_in_the_users_environment(self):
+        tree = shutil.copytree(base.source_release(), self.tmp / 'tree')
+        # The applier would refuse this.
+        guard = tree / 'neutron/plugins/ml2/db.py'
+        guard.write_text(guard.read_text().replace('is still bound',
+                                                   'has my own words'))
+        source = _sources.Tree(str(tree), '')
+        source.ensure()
+        self.run_inside(f'--tree {tree} --env {source.prefix} --state as-is',
+                        'restart', TREE=str(tree))
+        self.assertEqual([], list(tree.rglob('*.pyc')))

@@ -32,6 +32,8 @@ OURS_WITH_SECOND_BRANCH = 'ours-branched'
 ADOPTER = 'third-party'
 # The same, but it loads every branch of ours. The second is a copy of main.
 ADOPTER_OF_ALL_BRANCHES = 'third-party-branched'
+# It uses the template that needs no DevStack.
+LAB_ADOPTER = 'third-party-lab'
 # Neutron's check pipeline names each of our jobs.
 EVERY_JOB = 'every-job'
 
@@ -144,6 +146,8 @@ def write(folder):
         tenant(adopter['name'], {connection: source}, documented('project')),
         tenant(ADOPTER_OF_ALL_BRANCHES, {'two-branches': jobs_only},
                documented('project')),
+        tenant(LAB_ADOPTER, {connection: source},
+               {'name': NEUTRON, 'templates': ['neutron-segdel-lab-jobs']}),
         tenant(EVERY_JOB, {'one-branch': jobs_only},
                {'name': NEUTRON, 'check': {'jobs': our_jobs()}}),
     ], sort_keys=False))

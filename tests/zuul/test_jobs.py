@@ -9,6 +9,7 @@ from tools import make_jobs
 
 PIPELINES = ('check', 'gate')
 TOX_JOBS = ['neutron-segdel-lint', 'neutron-segdel-unit']
+LAB_JOB = 'neutron-segdel-lab'
 MAINTAINED = [branch for branch in make_jobs.BRANCHES
               if branch.startswith('stable/')]
 
@@ -63,8 +64,9 @@ class OurPipelinesTest(TestCase):
     def test_a_change_to_main_gets_every_job(self, tenant):
         for pipeline in PIPELINES:
             self.assertEqual(
-                sorted([*TOX_JOBS, *DEVSTACK_JOBS]), _scheduler.job_names(
-                    tenant, _site.OUR_PROJECT, 'main', pipeline))
+                sorted([*TOX_JOBS, *DEVSTACK_JOBS, LAB_JOB]),
+                _scheduler.job_names(tenant, _site.OUR_PROJECT, 'main',
+                                     pipeline))
         for name, (branch, state) in DEVSTACK_JOBS.items():
             self.assert_runs(self.job(name, tenant), branch, state)
 
@@ -130,10 +132,23 @@ class AdopterTest(TestCase):
                 if _scheduler.job_names(_site.ADOPTER, _site.NEUTRON, branch,
                                         pipeline)})
 
+    def test_lab_template_runs_on_every_branch(self):
+        for branch in _site.UPSTREAM_BRANCHES:
+            for pipeline in PIPELINES:
+                self.assertEqual([LAB_JOB], _scheduler.job_names(
+                    _site.LAB_ADOPTER, _site.NEUTRON, branch, pipeline))
+            job = _scheduler.job(_site.LAB_ADOPTER, _site.NEUTRON, branch,
+                                 LAB_JOB)
+            self.assertEqual(
+                {_site.OUR_PROJECT: 'main', _site.NEUTRON: branch},
+                {each['name']: checkout(job, each['name'])
+                 for each in job['projects'] if 'config' not in each['name']})
+
     def test_every_job_can_be_named_in_a_pipeline(self):
         names = _scheduler.job_names(_site.EVERY_JOB, _site.NEUTRON, 'master')
         stable = stable_jobs(make_jobs.BRANCHES)
-        self.assertEqual(sorted({*TOX_JOBS, *DEVSTACK_JOBS, *stable}), names)
+        self.assertEqual(
+            sorted({*TOX_JOBS, *DEVSTACK_JOBS, *stable, LAB_JOB}), names)
         for name, (branch, state) in stable.items():
             self.assert_runs(_scheduler.job(
                 _site.EVERY_JOB, _site.NEUTRON, 'master', name), branch, state)

@@ -1,6 +1,8 @@
-"""The lab's services. A service stands below those that it starts after."""
+"""The lab's services. The topology says which run, and in what order."""
 
-from neutron_segdel import errors
+import dataclasses
+
+from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.services import dhcp
@@ -28,19 +30,19 @@ ALL = (
     tempest.SERVICE,
     heat.SERVICE,
     sriov.SERVICE,
+    second_host._SWITCH,
     second_host.SERVICE,
+    linuxbridge._BRIDGED_HOST,
     linuxbridge.SERVICE,
 )
-OPTIONAL = [service.name for service in ALL if service.optional]
+OPTIONAL = list(_topology.EXTRAS)
 
 
 def select(spec: specs.Spec) -> list[runtime.Service]:
-    for name in spec.extras:
-        if name not in OPTIONAL:
-            raise errors.SegdelError(
-                f'--with knows no {name!r}; choose from {", ".join(OPTIONAL)}')
-    chosen = [service for service in ALL
-              if not service.optional or service.name in spec.extras]
+    topology = _topology.describe(spec)
+    known = {service.name: service for service in ALL}
+    chosen = [dataclasses.replace(known[name], after=after)
+              for name, after in topology.order.items()]
     for service in chosen:
-        service.check_release(spec.release)
+        service.check_release(topology.source)
     return chosen

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 import logging
+import time
 
 from keystoneauth1 import exceptions as keystone_exceptions
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
+from neutron_segdel import _ini
+from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import neutron
@@ -24,23 +27,22 @@ root_helper = env
 lock_path = {state}
 """
 
-# An agent needs no Keystone, but any earlier its imports would take the cores
-# from RabbitMQ, which everything else waits for.
-AFTER = (neutron.TREE.name, keystone.NAME)
+AFTER = _topology.AGENTS_START_AFTER
 
 # The library announces its deprecation whenever a client is made.
 logging.getLogger('neutronclient').setLevel(logging.ERROR)
 
 
 def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
-          config: str, modules: Sequence[str] = ()) -> None:
+          config: str, modules: Sequence[str] = (),
+          values: _ini.Sections | None = None) -> None:
     common = CONFIG.format(host=host.name, state=lab.folder(host.name))
     files = [runtime.ROOT / 'neutron/messaging.conf',
              lab.write_ini(f'{host.name}/{binary}.conf', common),
-             lab.write_ini(f'{host.name}/{binary}.ini', config)]
-    # A call to a server that is not there yet is lost, and waits 60 s.
+             lab.write_ini(f'{host.name}/{binary}.ini', config, values or {})]
+    lab._neutron_daemons.add(log_name(host, binary))
     lab.spawn(log_name(host, binary),
-              *lab.once_up(neutron.NAME, binary, modules),
+              *lab.once_up(_topology.AGENTS_RUN_AFTER, binary, modules),
               *neutron.config_options(files), host=host)
 
 
@@ -48,6 +50,8 @@ def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
                      binary: str) -> None:
     api = client.Client(session=keystone.session(),
                         endpoint_override=neutron.URL)
+    spawned = time.strftime('%Y-%m-%d %H:%M:%S', time.gmtime(
+        (runtime.ROOT / host.name / f'{binary}.ini').stat().st_mtime))
 
     def is_alive() -> bool:
         if not lab.ready_file(neutron.API.name).exists():
@@ -57,7 +61,9 @@ def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
         except (exceptions.NeutronClientException,
                 keystone_exceptions.ClientException):
             return False
-        return any(agent['alive'] for agent in agents)
+        # After a restart, the last process's report is still fresh.
+        return any(agent['alive'] and agent['started_at'] >= spawned
+                   for agent in agents)
 
     lab.wait_for(log_name(host, binary), 'Neutron to report it alive',
                  is_alive, 0.1)

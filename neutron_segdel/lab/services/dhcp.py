@@ -2,7 +2,6 @@
 
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
-from neutron_segdel.lab.services import openvswitch
 
 BINARY = 'neutron-dhcp-agent'
 
@@ -20,6 +19,6 @@ def start(lab: runtime.Lab, host: runtime.Host = runtime.MAIN_HOST,
 
 
 SERVICE = runtime.Service(
-    'dhcp-agent', start, after=[openvswitch.SWITCH.name, *agent.AFTER],
+    'dhcp-agent', start, restarts=True,
     programs={'dnsmasq': 'dnsmasq-base', 'dhcp_release': 'dnsmasq-utils',
               'iptables': 'iptables'})

@@ -1,5 +1,6 @@
 """Serve a WSGI application with gunicorn."""
 
+from neutron_segdel.lab import _sources
 from neutron_segdel.lab import environments
 from neutron_segdel.lab import runtime
 
@@ -19,7 +20,8 @@ del sys.argv[1:]
 """
 
 
-def serve(lab: runtime.Lab, name: str, environment: environments.Environment,
+def serve(lab: runtime.Lab, name: str,
+          environment: environments.Environment | _sources.Source,
           application: str, port: int, environ: dict[str, str],
           workers: int = 1, threads: int = 1, preamble: str = '') -> None:
     """One thread is the default, as oslo.policy's first load is not safe.

@@ -6,7 +6,6 @@ from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import rabbitmq
-from neutron_segdel.lab.services import tempest
 
 NAME = 'heat'
 ENVIRONMENT = environments.Environment('heat-27.0.1', ('3.11', '3.12'))
@@ -51,6 +50,4 @@ def start(lab: runtime.Lab) -> None:
     rabbitmq.wait_for_consumer(lab, 'heat-engine', 'engine')
 
 
-SERVICE = runtime.Service(
-    NAME, start, after=[keystone.NAME, rabbitmq.NAME], optional=True,
-    environment=ENVIRONMENT, settings={tempest.FILE: '[segdel]\nheat = true'})
+SERVICE = runtime.Service(NAME, start, optional=True, environment=ENVIRONMENT)

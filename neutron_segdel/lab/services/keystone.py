@@ -112,5 +112,4 @@ def register(service_type: str, url: str) -> None:
         'region_id': REGION, 'url': url}})
 
 
-SERVICE = runtime.Service(NAME, start, after=[mariadb.NAME],
-                          environment=ENVIRONMENT)
+SERVICE = runtime.Service(NAME, start, environment=ENVIRONMENT)

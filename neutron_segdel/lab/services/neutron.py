@@ -1,13 +1,14 @@
-"""The Neutron API and RPC servers, on a private copy of the tree."""
+"""The Neutron API and RPC servers."""
 
 import pathlib
 
+from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import _tree
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import rabbitmq
-from neutron_segdel.patch import applier
 
 NAME = 'neutron'
 PORT = 9696
@@ -53,7 +54,7 @@ tenant_network_types = vxlan,vlan
 extension_drivers = port_security
 
 [ml2_type_vlan]
-network_vlan_ranges = physnet0:200:400,physnet1:200:400
+network_vlan_ranges = {vlan_ranges}
 
 [ml2_type_vxlan]
 vni_ranges = 1:200
@@ -66,52 +67,59 @@ linuxbridge = {has_linuxbridge}
 PRELOAD = f"""\
 import neutron.wsgi
 import {ML2_PLUGIN}
+import gc
+gc.freeze()
 """
 
 
-def ml2_config(has_linuxbridge: bool) -> str:
+def ml2_config(has_linuxbridge: bool,
+               vlan_ranges: str = 'physnet0:200:400,physnet1:200:400') -> str:
     return ML2_CONFIG.format(
+        vlan_ranges=vlan_ranges,
         linuxbridge='linuxbridge,' if has_linuxbridge else '',
         has_linuxbridge=has_linuxbridge)
 
 
-def mount_tree(lab: runtime.Lab) -> None:
-    """Patch a copy, since other labs share the installed tree."""
-    installed = lab.release.environment.site_packages / 'neutron'
-    copy = lab.folder('tree/neutron')
-    lab.run(NAME, 'cp', '--archive', '--target-directory', copy, *(
-        entry for entry in installed.iterdir()
-        if entry.name not in ('tests', 'locale')))
-    applier.set_state(copy, lab.spec.state)
-    lab.run(NAME, 'mount', '--bind', copy, installed)
+mount_tree = _tree.start
 
 
 def start(lab: runtime.Lab) -> None:
-    environment = lab.release.environment
+    source, topology = lab.source, lab.topology
     files = [
         lab.write_ini('neutron/messaging.conf', MESSAGING),
-        lab.write_ini('neutron/neutron.conf', CONFIG),
-        lab.write_ini('neutron/ml2_conf.ini',
-                      ml2_config(lab.release.has_linuxbridge))]
-    lab.write('neutron/api-paste.ini',
-              (environment.path / 'etc/neutron/api-paste.ini').read_text())
+        lab.write_ini('neutron/neutron.conf', CONFIG, {'DEFAULT': {
+            'dhcp_agents_per_network': topology.dhcp_agents_per_network}}),
+        lab.write_ini('neutron/ml2_conf.ini', ml2_config(
+            source.has_linuxbridge, topology.vlan_ranges))]
+    lab.write('neutron/api-paste.ini', source.api_paste.read_text())
     options = config_options(files)
-    mariadb.create(lab, NAME, environment.key, lambda: lab.run(
-        NAME, 'neutron-db-manage', *options, 'upgrade', 'heads'))
+    _bring_schema_up_to_date(lab, options)
 
-    if lab.release.has_neutron_server:
+    if source.has_neutron_server:
         rpc_server, program = NAME, 'neutron-server'
     else:
         rpc_server = program = 'neutron-rpc-server'
         gunicorn.serve(
-            lab, NAME, environment, 'neutron.wsgi.api:application', PORT,
+            lab, NAME, source, 'neutron.wsgi.api:application', PORT,
             {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files))},
             API_WORKERS, threads=8, preamble=PRELOAD)
-    # A server that finds no broker sleeps for seconds between its tries.
-    lab.spawn(rpc_server, *lab.once_up(rabbitmq.NAME, program, [ML2_PLUGIN]),
-              *options)
+    lab._neutron_daemons.update([NAME, rpc_server])
+    lab.spawn(rpc_server, *lab.once_up(_topology.SERVER_RUNS_AFTER, program,
+                                       [ML2_PLUGIN]), *options)
     for queue in ('q-plugin', 'q-reports-plugin'):
         rabbitmq.wait_for_consumer(lab, rpc_server, queue)
+
+
+def _bring_schema_up_to_date(lab: runtime.Lab, options: list[str]) -> None:
+    def migrate() -> None:
+        lab.run(NAME, 'neutron-db-manage', *options, 'upgrade', 'heads')
+
+    key, current = lab.source.schema_key, runtime.ROOT / 'neutron/schema'
+    if not current.exists():
+        mariadb.create(lab, NAME, key, migrate)
+    elif current.read_text() != key:
+        migrate()
+    current.write_text(key)
 
 
 def config_options(files: list[pathlib.Path]) -> list[str]:
@@ -119,10 +127,13 @@ def config_options(files: list[pathlib.Path]) -> list[str]:
 
 
 def publish_api(lab: runtime.Lab) -> None:
-    keystone.register('network', URL)
+    published = runtime.ROOT / 'neutron/published'
+    if not published.exists():
+        keystone.register('network', URL)
+        published.touch()
     keystone.wait_for_api(lab, NAME, PORT)
 
 
-TREE = runtime.Service('neutron-tree', mount_tree)
-SERVER = runtime.Service(NAME, start, after=[TREE.name, mariadb.NAME])
-API = runtime.Service('neutron-api', publish_api, after=[NAME, keystone.NAME])
+TREE = _tree.SERVICE
+SERVER = runtime.Service(NAME, start, restarts=True)
+API = runtime.Service('neutron-api', publish_api, restarts=True)

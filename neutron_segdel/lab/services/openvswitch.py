@@ -56,8 +56,13 @@ def start_switch(lab: runtime.Lab,
 
 def start_agent(lab: runtime.Lab,
                 host: runtime.Host = runtime.MAIN_HOST) -> None:
+    # After a restart, the switch would be backing off from the last agent.
+    for bridge in bridges(lab, host):
+        vsctl(lab, host, 'del-controller', bridge)
+    mappings = ','.join(f'{physnet}:br-{physnet}' for physnet
+                        in lab.topology.nodes[host.name].physnets)
     agent.spawn(lab, host, BINARY, CONFIG.format(address=host.address),
-                [OPENFLOW_APP])
+                [OPENFLOW_APP], {'ovs': {'bridge_mappings': mappings}})
     # A recent agent sleeps for a second after each controller that it has to
     # set. Set any earlier, the switch would back off for longer than that.
     lab.wait_for(neutron.NAME, 'the server',
@@ -68,10 +73,8 @@ def start_agent(lab: runtime.Lab,
 
 
 def bridges(lab: runtime.Lab, host: runtime.Host) -> list[str]:
-    config = lab.ini(f'{host.name}/{BINARY}.ini', CONFIG)
     return ['br-int', 'br-tun', *(
-        mapping.partition(':')[2]
-        for mapping in config['ovs']['bridge_mappings'].split(','))]
+        f'br-{physnet}' for physnet in lab.topology.nodes[host.name].physnets)]
 
 
 def vsctl(lab: runtime.Lab, host: runtime.Host, *args: str) -> None:
@@ -81,5 +84,4 @@ def vsctl(lab: runtime.Lab, host: runtime.Host, *args: str) -> None:
 
 SWITCH = runtime.Service('openvswitch', start_switch, programs={
     'ovs-vswitchd': 'openvswitch-switch', 'ip': 'iproute2'})
-AGENT = runtime.Service('openvswitch-agent', start_agent,
-                        after=[SWITCH.name, *agent.AFTER])
+AGENT = runtime.Service('openvswitch-agent', start_agent, restarts=True)

@@ -1,5 +1,8 @@
 """RabbitMQ."""
 
+import contextlib
+import pathlib
+
 import amqp
 
 from neutron_segdel.lab import runtime
@@ -16,10 +19,23 @@ log.file = false
 """
 
 
+def _shorten_code_path(lab: runtime.Lab) -> dict[str, str]:
+    """Erlang would look in a hundred folders for each module that it loads."""
+    folder = lab.folder(f'{NAME}/modules')
+    plugins = pathlib.Path(SERVER).resolve().parents[1] / 'plugins'
+    for libraries in (plugins, pathlib.Path('/usr/lib/erlang/lib')):
+        for module in libraries.glob('*/ebin/*.beam'):
+            with contextlib.suppress(FileExistsError):
+                (folder / module.name).symlink_to(module)
+    return {'RABBITMQ_SERVER_CODE_PATH': str(folder),
+            'RABBITMQ_PLUGINS_DIR': str(plugins)}
+
+
 def start(lab: runtime.Lab) -> None:
     home = lab.folder(NAME)
     lab.spawn(
-        NAME, SERVER, HOME=str(home),
+        NAME, SERVER, host=runtime.MAIN_HOST, **_shorten_code_path(lab),
+        HOME=str(home),
         RABBITMQ_NODENAME='rabbit@localhost',
         RABBITMQ_CONF_ENV_FILE=str(home / 'absent'),
         RABBITMQ_ADVANCED_CONFIG_FILE=str(home / 'absent.config'),

@@ -8,9 +8,15 @@ from neutron_segdel.lab import runtime
 LOG = 'sandbox'
 BRIDGE = 'br-hosts'
 
-# Run by each service's Python. At the default of 700, the cycle collector
-# slows the imports that are most of a start.
-SITECUSTOMIZE = 'import gc\ngc.set_threshold(50000)\n'
+# Run by each service's Python.
+SITECUSTOMIZE = """\
+import gc, os, sys
+# At the default of 700, the collector slows the imports that are most of a
+# start.
+gc.set_threshold(50000)
+# Last, so that an environment's own packages win.
+sys.path.extend(filter(None, [os.environ.get('LAB_HELPERS')]))
+"""
 
 
 def isolate(lab: runtime.Lab) -> None:
@@ -31,7 +37,7 @@ def add_host(lab: runtime.Lab, name: str, address: str) -> runtime.Host:
     holder = lab.spawn(name, 'unshare', '--net', '--mount', 'sleep', 'inf')
     lab.wait_for(name, 'its namespaces', lambda: pathlib.Path(
         f'/proc/{holder}/comm').read_text() == 'sleep\n')
-    host = runtime.Host(name, address, (
+    host = lab.hosts[name] = runtime.Host(name, address, (
         'nsenter', f'--target={holder}', '--net', '--mount'))
     _private_mounts(lab, host, '/run/netns', '/run/openvswitch')
     ip(lab, runtime.MAIN_HOST,

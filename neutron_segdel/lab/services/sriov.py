@@ -1,14 +1,14 @@
 """The SR-IOV agent on physnet1. It starts, and binds, without the hardware."""
 
+from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
-from neutron_segdel.lab.services import tempest
 
 BINARY = 'neutron-sriov-nic-agent'
 
-CONFIG = """\
+CONFIG = f"""\
 [sriov_nic]
-physical_device_mappings = physnet1:ens5
+physical_device_mappings = {_topology.UNMAPPED_PHYSNET}:ens5
 
 [securitygroup]
 firewall_driver = noop
@@ -20,6 +20,4 @@ def start(lab: runtime.Lab) -> None:
     agent.wait_until_alive(lab, runtime.MAIN_HOST, BINARY)
 
 
-SERVICE = runtime.Service(
-    'sriov', start, after=agent.AFTER, optional=True,
-    settings={tempest.FILE: '[segdel]\nsriov = true'})
+SERVICE = runtime.Service('sriov', start, optional=True, restarts=True)

@@ -2,9 +2,10 @@
 
 import importlib.resources
 
+from stestr.repository import file as repositories
+
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import keystone
-from neutron_segdel.patch import applier
 
 WORKSPACE = runtime.ROOT / 'tempest'
 FILE = 'tempest/etc/tempest.conf'
@@ -33,11 +34,6 @@ glance = false
 horizon = false
 nova = false
 swift = false
-
-[network]
-build_timeout = 60
-
-[segdel]
 """
 
 STESTR_CONFIG = """\
@@ -49,18 +45,15 @@ group_regex = ([^\\.]*\\.)*
 
 
 def start(lab: runtime.Lab) -> None:
-    config = lab.ini(FILE, CONFIG)
-    config['segdel'].update({'strict': str(lab.spec.state == applier.PATCHED),
-                             **lab.spec.tempest_options})
-    if lab.spec.timeout:
-        config.read_dict({
-            'network': {'build_timeout': lab.spec.timeout},
-            'service-clients': {'http_timeout': lab.spec.timeout}})
-    with lab.write(FILE, '').open('w') as file:
-        config.write(file)
+    timeout = lab.spec.timeout or 60
+    lab.write_ini(FILE, CONFIG, {
+        'network': {'build_timeout': timeout},
+        'service-clients': {'http_timeout': timeout},
+        'segdel': lab.topology.tempest})
     lab.write('tempest/.stestr.conf', STESTR_CONFIG.format(
         tempest=importlib.resources.files('tempest')))
     (WORKSPACE / 'logs').symlink_to(lab.logs)
+    repositories.RepositoryFactory().initialise(str(WORKSPACE))
 
 
 SERVICE = runtime.Service('tempest-workspace', start)

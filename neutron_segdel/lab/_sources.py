@@ -1,0 +1,204 @@
+"""The Neutron that a lab runs: a pinned release, or the user's own tree."""
+
+import abc
+import functools
+import hashlib
+import os
+import pathlib
+import subprocess
+
+from neutron_segdel import _states
+from neutron_segdel import errors
+from neutron_segdel.lab import _metadata
+from neutron_segdel.lab import _places
+from neutron_segdel.lab import _resolver
+from neutron_segdel.lab import cache
+from neutron_segdel.lab import environments
+from neutron_segdel.lab import releases
+from neutron_segdel.lab import spec as specs
+from neutron_segdel.patch import _inspection
+
+LINUXBRIDGE = 'neutron/plugins/ml2/drivers/linuxbridge/mech_driver'
+PASTE_FOLDERS = ('etc', 'etc/neutron', 'usr/share/neutron-common',
+                 'usr/share/neutron')
+# Pure Python, for an environment of the user's that lacks them.
+HELPERS = ('PyMySQL', 'gunicorn')
+
+
+class Source(abc.ABC):
+    version: str
+    has_linuxbridge: bool
+    # Without it the API is a WSGI application beside neutron-rpc-server.
+    has_neutron_server: bool
+
+    @property
+    @abc.abstractmethod
+    def root(self) -> pathlib.Path:
+        """The folder that holds the package ``neutron``. Never written to."""
+
+    @property
+    @abc.abstractmethod
+    def states(self) -> tuple[str, ...]:
+        """Those that differ, for a whole proof."""
+
+    @property
+    @abc.abstractmethod
+    def prefix(self) -> pathlib.Path:
+        """The environment that it runs in."""
+
+    @abc.abstractmethod
+    def ensure(self) -> None:
+        """Install what it needs. Only this may use the network."""
+
+    def program(self, name: str) -> pathlib.Path:
+        return self.prefix / 'bin' / name
+
+    @property
+    def environ(self) -> dict[str, str]:
+        return {'PATH': f'{self.prefix}/bin:{_places.SYSTEM_PATH}',
+                'PYTHONPATH': str(_places.PYTHON_HOOKS)}
+
+    @property
+    def api_paste(self) -> pathlib.Path:
+        # In an unpacked package, the root is usr/lib/python3/dist-packages.
+        for top in (self.root, *list(self.root.parents)[:4], self.prefix):
+            for folder in PASTE_FOLDERS:
+                if (path := top / folder / 'api-paste.ini').exists():
+                    return path
+        raise errors.SegdelError(
+            f'found no api-paste.ini with {self.root}; unpack the package '
+            'that has it, such as neutron-common, into the same folder')
+
+    @property
+    def schema_key(self) -> str:
+        """The name of the database dump that the lab's copy migrates to."""
+        digest = hashlib.sha256()
+        migrations = _places.TREE / 'neutron/db/migration'
+        for path in sorted(migrations.rglob('*.py')):
+            digest.update(path.read_bytes())
+        return f'neutron-schema-{digest.hexdigest()[:12]}'
+
+
+class Release(Source):
+    def __init__(self, release: releases.Release) -> None:
+        self._release = release
+        self.version = release.version
+        self.environment = release.environment
+        self.has_linuxbridge = release.has_linuxbridge
+        self.has_neutron_server = release.has_neutron_server
+
+    @property
+    def root(self) -> pathlib.Path:
+        return self.environment.site_packages
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self._release.states
+
+    @property
+    def prefix(self) -> pathlib.Path:
+        return self.environment.path
+
+    def ensure(self) -> None:
+        self.environment.ensure()
+
+
+class Tree(Source):
+    """Its features are read from its files."""
+
+    def __init__(self, directory: str, constraints: str) -> None:
+        self._root = _inspection.find_root(pathlib.Path(directory))
+        self._constraints = constraints
+        self.version = directory
+        self.metadata = _metadata.read(self.root)
+        self.has_linuxbridge = (
+            self.root / LINUXBRIDGE / 'mech_linuxbridge.py').exists()
+        self.has_neutron_server = 'neutron-server' in (
+            self.metadata.entry_points['console_scripts'])
+
+    @property
+    def root(self) -> pathlib.Path:
+        return self._root
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        fixed = inspect(self.root).upstream_fix
+        return tuple(state for state in _states.MADE
+                     if fixed or state != _states.STOCK)
+
+    @functools.cached_property
+    def environment(self) -> environments.Environment:
+        return _resolver.environment(self.metadata, self._constraints)
+
+    @property
+    def prefix(self) -> pathlib.Path:
+        return self.environment.path
+
+    def ensure(self) -> None:
+        self.environment.ensure()
+
+    def program(self, name: str) -> pathlib.Path:
+        if name == 'python':
+            return self.prefix / 'bin/python3'
+        return _places.TREE / 'bin' / name
+
+    @property
+    def environ(self) -> dict[str, str]:
+        usual = super().environ
+        return {'PATH': f'{_places.TREE}/bin:{usual["PATH"]}',
+                'PYTHONPATH': f'{usual["PYTHONPATH"]}:{_places.TREE}'}
+
+
+class TreeInVenv(Tree):
+    """In an environment of the user's, which is not written to either."""
+
+    def __init__(self, directory: str, venv: str) -> None:
+        super().__init__(directory, '')
+        self._venv = pathlib.Path(venv)
+        if not os.access(self.program('python'), os.X_OK):
+            raise errors.SegdelError(
+                f'{venv} has no bin/python3; give --env a virtualenv')
+
+    @property
+    def prefix(self) -> pathlib.Path:
+        return self._venv
+
+    @functools.cached_property
+    def _helpers(self) -> str:
+        version = subprocess.run([self.program('python'), '--version'],
+                                 capture_output=True, text=True).stdout
+        return f'helpers/{version.strip().replace(" ", "-")}'
+
+    def ensure(self) -> None:
+        def install(folder: pathlib.Path) -> None:
+            environments.uv('pip', 'install', f'--target={folder}',
+                            f'--python={self.program("python")}', *HELPERS)
+
+        cache.directory(self._helpers, install)
+
+    @property
+    def environ(self) -> dict[str, str]:
+        return {**super().environ, 'PYTHONDONTWRITEBYTECODE': '1',
+                'LAB_HELPERS': str(cache.root() / self._helpers)}
+
+    @property
+    def schema_key(self) -> str:
+        # It may have sub-projects with migrations of their own.
+        place = hashlib.sha256(bytes(self.prefix)).hexdigest()[:8]
+        return f'{super().schema_key}-{place}'
+
+
+def inspect(directory: pathlib.Path) -> _inspection.Inspection:
+    try:
+        return _inspection.inspect(directory)
+    except errors.SegdelError as error:
+        raise errors.SegdelError(
+            f'{error}. Or run it with --state as-is') from error
+
+
+def of(spec: specs.Spec) -> Source:
+    if not spec.tree:
+        return Release(spec.release)
+    if spec.venv:
+        return TreeInVenv(spec.tree, spec.venv)
+    return Tree(spec.tree, spec.constraints)

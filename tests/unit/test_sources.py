@@ -1,0 +1,135 @@
+"""A lab as a function of its description, and trees that cannot run."""
+
+import datetime
+import shutil
+
+import ddt
+
+from neutron_segdel import cli
+from neutron_segdel import errors
+from neutron_segdel import prove
+from neutron_segdel import results
+from neutron_segdel import verdict
+from neutron_segdel.lab import _metadata
+from neutron_segdel.lab import _resolver
+from neutron_segdel.lab import _sources
+from neutron_segdel.lab import _topology
+from neutron_segdel.lab import environments
+from neutron_segdel.lab import spec
+from tests import base
+from tools import pypi_trees
+
+
+@ddt.ddt
+class TopologyTest(base.TestCase):
+    @ddt.data(([], 1), (['second-host'], 2),
+              (['second-host', 'linuxbridge'], 1),
+              (['linuxbridge', 'second-host'], 1))
+    @ddt.unpack
+    def test_neutron_and_tempest_agree_on_dhcp_agents(self, extras, count):
+        topology = _topology.describe(spec.Spec(extras=extras))
+        self.assertEqual([count, count],
+                         [topology.dhcp_agents_per_network,
+                          topology.tempest['dhcp_agents_per_network']])
+
+    def test_each_service_comes_after_those_that_it_needs(self):
+        order = _topology.describe(spec.Spec(extras=_topology.EXTRAS)).order
+        for index, after in enumerate(order.values()):
+            self.assertLessEqual(set(after), set(list(order)[:index]))
+
+
+@ddt.ddt
+class TreeTest(base.TestCase):
+    def tree(self, name=None, old='', new=''):
+        tree = self.neutron_tree('29.0.0', 'tree')
+        for file in ('PKG-INFO', 'pyproject.toml', 'requirements.txt',
+                     'setup.cfg'):
+            shutil.copy2(base.source_release() / file, tree)
+        if name:
+            text = (tree / name).read_text()
+            self.assertIn(old, text)
+            (tree / name).write_text(text.replace(old, new, 1))
+        return str(tree)
+
+    def refusal(self, tree):
+        return str(self.assertRaises(
+            errors.SegdelError, lambda: _sources.Tree(tree, '').ensure()))
+
+    @ddt.data(('16.0.0', True, ('unfixed', 'patched')),
+              ('29.0.0', False, ('unfixed', 'stock', 'patched')))
+    @ddt.unpack
+    def test_features_of_an_installed_tree(self, version, is_old, states):
+        source = _sources.Tree(str(pypi_trees.fetch(version)), '')
+        self.assertEqual(
+            (is_old, is_old, states, version),
+            (source.has_linuxbridge, source.has_neutron_server, source.states,
+             source.metadata.version))
+
+    @ddt.data(('21.2.1', '2022-10-04'), ('', '2024-06-01'))
+    @ddt.unpack
+    def test_stable_branch_is_dated_at_its_series(self, version, first):
+        metadata = _metadata.Metadata(version, datetime.date(2024, 6, 1), [],
+                                      '', [], {})
+        self.assertLess(abs(_resolver.dates(metadata)[0] -
+                            datetime.date.fromisoformat(first)).days, 14)
+
+    def test_requirements_as_windows_saves_them(self):
+        tree = self.tree()
+        clean = _sources.Tree(tree, '').metadata.requirements
+        file = self.tmp / 'tree/requirements.txt'
+        file.write_text(file.read_text(), 'utf-8-sig', newline='\r\n')
+        self.assertEqual(clean, _sources.Tree(tree, '').metadata.requirements)
+
+    def test_no_fitting_python(self):
+        tree = self.tree()
+        (self.tmp / 'tree/pyproject.toml').write_text(
+            '[project]\nrequires-python = "<3"\n')
+        self.assertIn('needs Python <3', self.refusal(tree))
+
+    def test_requirement_that_does_not_resolve(self):
+        said = self.refusal(self.tree('requirements.txt', 'Paste>=',
+                                      'Paste>=999.'))
+        self.assertRegex(said, r'(?s)do not resolve.*--constraints.*paste>=99')
+
+    def test_constraints_take_the_place_of_the_date(self):
+        constraints = self.tmp / 'upper constraints.txt'
+        constraints.write_text('Paste===3.5.0\n')
+        self.assertRegex(_sources.Tree(self.tree(), str(
+            constraints)).environment.lock.read_text(), r'paste==3\.5\.0\n')
+
+    def test_edited_tree_is_sent_to_as_is(self):
+        tree = self.tree('neutron/plugins/ml2/db.py', 'still bound', 'bound')
+        self.assertIn('--state as-is',
+                      self.segdel('prove', '--tree', tree, status=2).stderr)
+
+    @ddt.data(([], 2), (['--bisect'], 125))
+    @ddt.unpack
+    def test_not_neutron(self, flags, status):
+        self.assertIn('name a Neutron checkout', self.segdel(
+            'prove', '--tree', self.tmp, *flags, status=status).stderr)
+
+    def test_restart_outside_a_lab(self):
+        self.assertIn('not inside a lab',
+                      self.segdel('restart', status=2).stderr)
+
+    def test_mend_that_matches_nothing(self):
+        (self.tmp / 'module.py').touch()
+        self.patch(environments.Environment, 'site_packages', self.tmp)
+        self.assertRaises(
+            errors.SegdelError, environments.Environment('a', ())._rewrite,
+            'module.py', 'absent', '')
+
+
+class PartOfAProofTest(base.TestCase):
+    def test_states_and_rules_as_people_type_them(self):
+        planned = prove.plan(cli.parse([
+            'prove', '--state=as-is', '--state=stock', '--rule', 'vlan-race',
+            '--rule', 'Auto Delete']))
+        self.assertEqual(
+            [(state, 'VLAN race,auto-delete') for state in ('as-is', 'stock')],
+            [(each.state, each.tempest_options['rules']) for each in planned])
+
+    def test_as_is_requires_the_upstream_rules_or_the_named(self):
+        found = [results.Result('test_bind_race', 'bind race', 'broken')]
+        self.assertEqual(0, verdict.exit_status(found, 'as-is'))
+        self.assertEqual(1, verdict.exit_status(found, 'as-is', ['bind race']))
