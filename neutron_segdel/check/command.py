@@ -99,9 +99,9 @@ def deferred_signals() -> Iterator[list[int]]:
 
     def note(number: int, frame: FrameType | None) -> None:
         received.append(number)
+        restore()
         progress.say('stopping after this scenario, to leave nothing behind; '
                      'once more stops at once')
-        restore()
 
     def restore() -> None:
         for number, handler in before.items():

@@ -25,7 +25,7 @@ SERVER_RUNS_AFTER = 'rabbitmq'
 AGENTS_RUN_AFTER = 'neutron'
 # An agent needs no Keystone, but any earlier its imports would take the cores
 # from what everything else waits for.
-AGENTS_START_AFTER = ('neutron-tree', 'keystone')
+AGENTS_START_AFTER = ('libraries', 'keystone')
 
 Order = Mapping[str, Sequence[str]]
 # What must be up before each service is started.
@@ -35,7 +35,8 @@ BASE: Order = {
     'neutron-tree': (),
     'tempest-workspace': (),
     'keystone': ('mariadb',),
-    'neutron': ('neutron-tree', 'mariadb'),
+    'libraries': ('neutron-tree',),
+    'neutron': ('libraries', 'mariadb'),
     'neutron-api': ('neutron', 'keystone'),
 }
 OPENVSWITCH: Order = {

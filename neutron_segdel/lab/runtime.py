@@ -58,7 +58,9 @@ class Lab(_processes.Processes):
         self._neutron_daemons: set[str] = set()
         super().__init__(logs, {
             'HOME': str(ROOT), 'TMPDIR': str(ROOT), 'LANG': 'C.UTF-8',
-            'PYTHONUNBUFFERED': '1', **self.source.environ,
+            'PYTHONUNBUFFERED': '1',
+            # Or each thread keeps a heap of its own.
+            'MALLOC_ARENA_MAX': '1', **self.source.environ,
         }, max(DEADLINE, spec.timeout or 0))
 
     def folder(self, name: str) -> pathlib.Path:

@@ -5,6 +5,7 @@ import dataclasses
 from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.services import _libraries
 from neutron_segdel.lab.services import dhcp
 from neutron_segdel.lab.services import heat
 from neutron_segdel.lab.services import keystone
@@ -22,6 +23,7 @@ ALL = (
     mariadb.SERVICE,
     keystone.SERVICE,
     neutron.TREE,
+    _libraries.SERVICE,
     neutron.SERVER,
     neutron.API,
     openvswitch.SWITCH,

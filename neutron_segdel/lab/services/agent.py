@@ -11,6 +11,7 @@ from neutronclient.v2_0 import client
 from neutron_segdel import _ini
 from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import _libraries
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import neutron
 
@@ -40,10 +41,8 @@ def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
     files = [runtime.ROOT / 'neutron/messaging.conf',
              lab.write_ini(f'{host.name}/{binary}.conf', common),
              lab.write_ini(f'{host.name}/{binary}.ini', config, values or {})]
-    lab._neutron_daemons.add(log_name(host, binary))
-    lab.spawn(log_name(host, binary),
-              *lab.once_up(_topology.AGENTS_RUN_AFTER, binary, modules),
-              *neutron.config_options(files), host=host)
+    _libraries.spawn(lab, log_name(host, binary), _topology.AGENTS_RUN_AFTER,
+                     binary, modules, neutron.config_options(files), host)
 
 
 def wait_until_alive(lab: runtime.Lab, host: runtime.Host,

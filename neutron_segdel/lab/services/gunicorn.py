@@ -1,5 +1,7 @@
 """Serve a WSGI application with gunicorn."""
 
+from collections.abc import Sequence
+
 from neutron_segdel.lab import _sources
 from neutron_segdel.lab import environments
 from neutron_segdel.lab import runtime
@@ -23,7 +25,8 @@ del sys.argv[1:]
 def serve(lab: runtime.Lab, name: str,
           environment: environments.Environment | _sources.Source,
           application: str, port: int, environ: dict[str, str],
-          workers: int = 1, threads: int = 1, preamble: str = '') -> None:
+          workers: int = 1, threads: int = 1, preamble: str = '',
+          python: Sequence[runtime.Argument] = ()) -> None:
     """One thread is the default, as oslo.policy's first load is not safe.
 
     With more, Keystone may answer one of its first requests with 403.
@@ -31,5 +34,5 @@ def serve(lab: runtime.Lab, name: str,
     config = lab.write(f'{name}.gunicorn.py', CONFIG.format(
         application=application, port=port, workers=workers, threads=threads,
         preamble=preamble))
-    lab.spawn(name, environment.program('gunicorn'), '--config', config,
-              host=runtime.MAIN_HOST, **environ)
+    lab.spawn(name, *python, environment.program('gunicorn'), '--config',
+              config, host=runtime.MAIN_HOST, **environ)

@@ -4,6 +4,7 @@ import pathlib
 
 from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import _libraries
 from neutron_segdel.lab.services import _tree
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
@@ -102,10 +103,11 @@ def start(lab: runtime.Lab) -> None:
         gunicorn.serve(
             lab, NAME, source, 'neutron.wsgi.api:application', PORT,
             {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files))},
-            API_WORKERS, threads=8, preamble=PRELOAD)
-    lab._neutron_daemons.update([NAME, rpc_server])
-    lab.spawn(rpc_server, *lab.once_up(_topology.SERVER_RUNS_AFTER, program,
-                                       [ML2_PLUGIN]), *options)
+            API_WORKERS, threads=8, preamble=PRELOAD,
+            python=_libraries.python(lab))
+        lab._neutron_daemons.add(NAME)
+    _libraries.spawn(lab, rpc_server, _topology.SERVER_RUNS_AFTER, program,
+                     [ML2_PLUGIN], options)
     for queue in ('q-plugin', 'q-reports-plugin'):
         rabbitmq.wait_for_consumer(lab, rpc_server, queue)
 

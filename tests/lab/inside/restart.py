@@ -46,7 +46,9 @@ class RestartTest(base.TestCase):
         self.assertIn('other words', self.refusal())
         self.assertEqual((), base.query('SELECT * FROM mine'))
         # The agents are back too.
-        self.run_scenario(base.HEADLINE, '[segdel]\nrounds = 1\n', status=0)
+        network = self.create_network('physnet0')
+        self.create_subnet(network)
+        self.dhcp_port(network)
 
     def test_tempest_lists_its_tests(self):
         self.assertIn('test_subnet_then_segment', self.call(
