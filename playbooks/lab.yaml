@@ -3,7 +3,7 @@
   hosts: all
   vars:
     segdel_sources: >-
-      {{ zuul.projects.values() | items2dict('short_name', 'src_dir') }}
+      {{ zuul.projects.values() | list | items2dict('short_name', 'src_dir') }}
     segdel_cache: "{{ ansible_user_dir }}/.cache/segdel"
     segdel_logs: "{{ ansible_user_dir }}/zuul-output/logs"
   tasks:

@@ -17,7 +17,7 @@ import runpy
 import signal
 import socket
 import sys
-from typing import Callable
+from typing import Any
 
 # Taken before eventlet can replace them.
 _read, _write, _waitpid = os.read, os.write, os.waitpid
@@ -73,14 +73,14 @@ def serve(address: str, kind: str, *modules: str) -> None:
     runpy.run_path(argv[0], run_name='__main__')
 
 
-def _title_setter() -> Callable[[str], object]:
+def _title_setter() -> Any:
     try:
         titles = importlib.import_module('setproctitle')
     except ImportError:
         return str  # Neutron 14 does without.
     # It finds its room only before the environment changes.
     titles.getproctitle()
-    return lambda title: titles.setproctitle(title)
+    return titles.setproctitle
 
 
 def _fork_and_watch(caller: int) -> None:

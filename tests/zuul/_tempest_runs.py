@@ -16,6 +16,7 @@ from neutron_segdel import runner
 from neutron_segdel.lab import runtime
 from tests import base
 
+HEAT = 'neutron_segdel_tempest.tests.scenario.test_segment_heat'
 # The fewest scenarios that make a verdict.
 SHORT = {'segdel': {'strict': 'false', 'routed_ipv4': 'false'},
          'network-feature-enabled': {'ipv6': 'false'}}
@@ -60,6 +61,10 @@ def main(folder, *names):
         results = pathlib.Path(folder, name)
         results.mkdir()
         runner.main(results)
+        # Unlike our runner, "tempest run" also meets the tests that skip.
+        with (results / runner.STREAM).open('ab') as stream:
+            subprocess.run([sys.executable, '-m', 'subunit.run', HEAT],
+                           stdout=stream, check=True)
 
 
 if __name__ == '__main__':

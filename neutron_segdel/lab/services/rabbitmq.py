@@ -2,6 +2,7 @@
 
 import contextlib
 import pathlib
+import re
 
 import amqp
 
@@ -27,6 +28,11 @@ def _shorten_code_path(lab: runtime.Lab) -> dict[str, str]:
         for module in libraries.glob('*/ebin/*.beam'):
             with contextlib.suppress(FileExistsError):
                 (folder / module.name).symlink_to(module)
+        # RabbitMQ compiles every listed module to look for boot steps, which
+        # only its own have. Unlisted, the others load when they are called.
+        for app in libraries.glob('[!r]*/ebin/*.app'):
+            (folder / app.name).write_bytes(re.sub(
+                rb'\{modules,\s*\[[^]]*\]', b'{modules, []', app.read_bytes()))
     return {'RABBITMQ_SERVER_CODE_PATH': str(folder),
             'RABBITMQ_PLUGINS_DIR': str(plugins)}
 
