@@ -16,6 +16,7 @@ case "$1 ${2:-}" in
         segdel_configure_sriov_agent
         ;;
     "stack extra")
+        _segdel_map_ovn_bridge
         segdel_start_sriov_agent
         _segdel_skip_heat_test_config
         ;;

@@ -52,6 +52,22 @@
         h-eng: true
 
 - job:
+    name: neutron-segdel-ovn
+    parent: neutron-segdel-base
+    description: Under ML2/OVN, with the patch, the rules that apply hold.
+    vars:
+      devstack_localrc:
+        Q_AGENT: ovn
+      devstack_services:
+        ovn-controller: true
+        ovn-northd: true
+        ovs-vswitchd: true
+        ovsdb-server: true
+        q-ovn-agent: true
+        q-agt: false
+        q-dhcp: false
+
+- job:
     name: neutron-segdel-lint
     parent: tox
     description: Lint and types of neutron-segdel-tempest.

@@ -15,6 +15,7 @@
         - neutron-segdel-canary: *on_master
         - neutron-segdel-two-node: *on_master
         - neutron-segdel-heat: *on_master
+        - neutron-segdel-ovn: *on_master
         - neutron-segdel-lab: *on_master
     gate:
       jobs: *jobs

@@ -85,6 +85,8 @@ function neutron_service_plugin_class_add {
 function sudo {
     [[ -d $ROOT/bridges ]] || return 1
     case "$*" in
+        *" get Open_vSwitch"*) cat "$ROOT/etc/ovn" 2>/dev/null || echo ;;
+        *" set Open_vSwitch"*) cut -d= -f2 <<<"$5" >"$ROOT/etc/ovn" ;;
         *br-exists*) [[ -e $ROOT/bridges/$3 ]] ;;
         *add-br*) echo "$*" >"$ROOT/bridges/$3" ;;
         *find*) (cd "$ROOT/bridges" && grep -ls -- "${*: -1}" -- *) ;;
@@ -148,6 +150,9 @@ function stack {
     configure_ml2
     run_phase stack post-config
     iniset "$NEUTRON_CONF" DEFAULT service_plugins "$Q_SERVICE_PLUGIN_CLASSES"
+    if [[ $Q_AGENT == ovn ]] && openstack router show router1; then
+        echo "\"$OVN_BRIDGE_MAPPINGS\"" >"$ROOT/etc/ovn"
+    fi
     run_phase stack extra
     iniset "$TEMPEST_CONFIG" network-feature-enabled api_extensions router
     run_phase stack test-config

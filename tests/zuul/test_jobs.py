@@ -27,6 +27,7 @@ DEVSTACK_JOBS = {
     'neutron-segdel-canary': ('master', 'unfixed'),
     'neutron-segdel-two-node': ('master', 'patched'),
     'neutron-segdel-heat': ('master', 'patched'),
+    'neutron-segdel-ovn': ('master', 'patched'),
     **stable_jobs(MAINTAINED),
 }
 
@@ -96,6 +97,12 @@ class OurPipelinesTest(TestCase):
         self.assertEqual({'heat', 'neutron-segdel-tempest'},
                          set(job['vars']['devstack_plugins']))
         self.assertIs(True, job['vars']['devstack_services']['h-api'])
+
+    def test_ovn_job_has_ovn_in_place_of_the_agents(self):
+        services = self.job('neutron-segdel-ovn')['vars']['devstack_services']
+        self.assertEqual([True, True, False, False], [
+            services[name] for name in ('ovn-controller', 'ovn-northd',
+                                        'q-agt', 'q-dhcp')])
 
     def test_the_plugin_accepts_each_jobs_settings(self):
         known = (base.CHECKOUT / 'devstack/settings').read_text()
