@@ -74,6 +74,16 @@ def explain(results: Results, state: str, named: Sequence[str] = ()) -> str:
     return '\n'.join(paragraphs)
 
 
+def _not_applicable(results: Results) -> list[str]:
+    """A line for each reason."""
+    names: dict[str, list[str]] = {}
+    for result in results:
+        if result.outcome == _outcomes.NOT_APPLICABLE:
+            names.setdefault(result.message, []).append(result.scenario)
+    return [f'{", ".join(scenarios)}: n/a, as {reason}'
+            for reason, scenarios in names.items()]
+
+
 def counts(results: Results) -> list[str]:
     lines = []
     raced = [result.counts for result in results if 'refused' in result.counts]
@@ -86,9 +96,8 @@ def counts(results: Results) -> list[str]:
             'subnet, then segment: the auto-delete ran in '
             f'{sum(c["auto_deleted"] for c in logged)} of '
             f'{sum(c["rounds"] for c in logged)} rounds')
+    lines += _not_applicable(results)
     for result in results:
-        if result.outcome == _outcomes.NOT_APPLICABLE:
-            lines.append(f'{result.scenario}: n/a, as {result.message}')
         if result.outcome == result_types.HOLDS and 'wins' in result.counts:
             wins = result.counts['wins']
             lines.append(

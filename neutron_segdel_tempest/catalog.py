@@ -38,12 +38,17 @@ HEAT = Need(lambda conf: conf.segdel.heat, '[segdel] heat is off')
 SRIOV = Need(lambda conf: conf.segdel.sriov, '[segdel] sriov is off')
 TWO_HOSTS = Need(lambda conf: conf.segdel.single_host_physnets,
                  '[segdel] single_host_physnets is empty')
+_DHCP_AGENT = Need(
+    lambda conf: getattr(conf.segdel, 'backend', '') != 'ovn',
+    'OVN serves DHCP itself, with no port that is bound to the segment')
 
 
 @dataclasses.dataclass(frozen=True)
 class Scenario:
     rule: str
     needs: Sequence[Need] = ()
+    # Where this is not met the scenario has no meaning, and reads "n/a".
+    is_about: Need | None = None
 
     def skip_reason(self, conf: Any) -> str | None:
         if self.rule not in (getattr(conf.segdel, 'rules', ()) or RULES):
@@ -55,17 +60,20 @@ class Scenario:
 
 # By the name of the test method.
 SCENARIOS = {
-    'test_subnet_then_segment': Scenario(AUTO_DELETE),
+    'test_subnet_then_segment': Scenario(AUTO_DELETE, [], _DHCP_AGENT),
     'test_routed_subnet_then_segment':
-        Scenario(AUTO_DELETE, [ROUTED, _ROUTED_DHCP]),
-    'test_ipv6_subnet_then_segment': Scenario(AUTO_DELETE, [IPV6]),
-    'test_dual_stack_subnets_then_segment': Scenario(AUTO_DELETE, [IPV6]),
+        Scenario(AUTO_DELETE, [ROUTED, _ROUTED_DHCP], _DHCP_AGENT),
+    'test_ipv6_subnet_then_segment':
+        Scenario(AUTO_DELETE, [IPV6], _DHCP_AGENT),
+    'test_dual_stack_subnets_then_segment':
+        Scenario(AUTO_DELETE, [IPV6], _DHCP_AGENT),
     'test_leftover_dhcp_port': Scenario(AUTO_DELETE),
-    'test_stack_delete': Scenario(AUTO_DELETE, [HEAT, TWO_PHYSNETS]),
+    'test_stack_delete':
+        Scenario(AUTO_DELETE, [HEAT, TWO_PHYSNETS], _DHCP_AGENT),
     'test_direct_port_outlives_other_segment':
-        Scenario(AUTO_DELETE, [SRIOV, TWO_PHYSNETS]),
+        Scenario(AUTO_DELETE, [SRIOV, TWO_PHYSNETS], _DHCP_AGENT),
     'test_other_segment_keeps_its_dhcp_port':
-        Scenario(AUTO_DELETE, [TWO_HOSTS, ROUTED, _ROUTED_DHCP]),
+        Scenario(AUTO_DELETE, [TWO_HOSTS, ROUTED, _ROUTED_DHCP], _DHCP_AGENT),
     'test_user_port_blocks': Scenario('user ports block'),
     'test_direct_port_blocks':
         Scenario('user ports block', [SRIOV, TWO_PHYSNETS]),

@@ -5,6 +5,10 @@ from oslo_config import cfg
 GROUP = cfg.OptGroup('segdel', title='Segment delete scenarios')
 
 OPTIONS = [
+    cfg.StrOpt('backend', default='agents', choices=[
+        ('agents', 'L2 agents bind the ports, and DHCP agents serve them.'),
+        ('ovn', 'ML2/OVN does both, even if DHCP agents run beside it.')],
+        help='What binds ports to segment_physnet, and what serves DHCP.'),
     cfg.StrOpt('segment_physnet', default='physnet0',
                help='Physical network of the segment that is deleted. The '
                     'hosts of the DHCP agents must map it.'),

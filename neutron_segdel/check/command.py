@@ -28,7 +28,7 @@ PLAN = """\
 {login}, this will create and then delete:
 - about {networks} VLAN networks named {prefix}-*, one at a time, with VLAN \
 ids that Neutron hands out on {physnets};
-- segments, subnets and ports on those networks, for which the DHCP agents \
+- segments, subnets and ports on those networks, for which any DHCP agents \
 start dnsmasq."""
 STRICT_WARNING = """\
 WARNING: --strict is for staging clouds. It provokes HTTP 500s, makes Nova \
@@ -52,7 +52,7 @@ APPLY = 'run "segdel patch apply" on each controller'
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--physnet', metavar='NAME',
-                        help='default: one that the DHCP hosts map')
+                        help='default: one that the DHCP or OVN hosts map')
     parser.add_argument('--strict', action='store_true',
                         help='add the strict rules; for staging clouds')
     parser.add_argument('--dry-run', action='store_true',
@@ -141,18 +141,23 @@ def report(args: argparse.Namespace, found: verdict.Results,
     todo = {rule: advice(rule, outcome) for rule, outcome in rules.items()}
     unchecked = {rule: {'at_stake': stake, 'how': _HOW_TO_CHECK}
                  for rule, stake in _AT_STAKE.items() if rule not in rules}
-    left_out = {} if args.strict else {_LEFT_OUT: _WHY_LEFT_OUT}
+    left_out = ({} if args.strict or layout.backend == 'ovn'
+                else {_LEFT_OUT: _WHY_LEFT_OUT})
+    print(f'Backend: {layout.backend}, on {layout.physnet}.')
     print(output.table([
         ['Rule', 'Verdict', 'What to do'],
         *([rule, rules[rule], todo[rule]] for rule in rules),
         *([rule, 'not checked', f'{_HOW_TO_CHECK}: {_AT_STAKE[rule]}']
           for rule in unchecked)]))
+    for line in verdict._not_applicable(found):
+        print(f'{line}.')
     for scenario, why in left_out.items():
         print(f'Left out without --strict: {scenario}, since {why}.')
     for what in left_behind:
         print(f'Left behind: {what}. Run "segdel check --cleanup".')
     return output._write_verdict(args.json, {
         'exit_status': 128 + signals[0] if signals else status,
+        'backend': layout.backend,
         'physnet': layout.physnet, 'strict': args.strict, 'rules': rules,
         'advice': todo, 'not_checked': unchecked, 'left_out': left_out,
         'left_behind': list(left_behind),
@@ -163,7 +168,7 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
     physnets = survey.candidate_physnets(login, args.physnet)
     prefix = leftovers.new_prefix()
     plan = PLAN.format(
-        login=login, prefix=prefix, networks=19 if args.strict else 10,
+        login=login, prefix=prefix, networks=20 if args.strict else 10,
         physnets=' or '.join(physnets))
     if args.strict:
         plan += f'\n{STRICT_WARNING}'

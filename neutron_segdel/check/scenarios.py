@@ -37,6 +37,7 @@ def _sections(layout: survey.Layout, strict: bool, prefix: str,
         'network': {'build_timeout': timeout or 120},
         'service_available': {'neutron': True},
         'segdel': {
+            'backend': layout.backend,
             'segment_physnet': layout.physnet, 'network_physnet': '',
             'dhcp_agents_per_network': layout.dhcp_agents_per_network,
             'strict': strict, 'routed_ipv4': strict, 'routed_dhcp': strict},

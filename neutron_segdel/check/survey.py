@@ -14,10 +14,11 @@ from neutron_segdel_tempest.common import hosts
 class Layout:
     physnet: str
     dhcp_agents_per_network: int
+    backend: str = 'agents'
 
 
 def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
-    """Those that the most DHCP hosts map come first. Creates nothing."""
+    """Those that the most DHCP hosts map come first, then OVN's."""
     aliases = {extension['alias'] for extension in
                login.api.list_extensions()['extensions']}
     if 'segment' not in aliases:
@@ -34,24 +35,31 @@ def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
             f'{login.access.username} is not an admin, and segments are '
             'admin-only; log in with the admin role')
 
-    mapped = hosts.physnets_by_dhcp_host(agents)
-    if not mapped:
-        if any(agent['agent_type'].startswith('OVN') for agent in agents):
-            raise errors.SegdelError(
-                'this cloud runs OVN with no DHCP agent, so it has no DHCP '
-                'port for the scenarios to race with')
+    mapped = [hosts.physnets_by_dhcp_host(agents),
+              hosts._physnets_by_chassis(agents)]
+    if not any(mapped):
         raise errors.SegdelError(
-            'no DHCP agent is alive and enabled; start neutron-dhcp-agent')
-    counts = collections.Counter(
-        physnet for found in mapped.values() for physnet in sorted(found))
-    candidates = [physnet for physnet, _ in counts.most_common()
-                  if chosen in (None, physnet)]
+            'no DHCP agent is alive and enabled, and no ovn-controller; start '
+            'one')
+    known = dict.fromkeys(
+        physnet for by_host in mapped for physnet, _ in collections.Counter(
+            physnet for found in by_host.values() for physnet in sorted(found)
+        ).most_common())
+    candidates = [physnet for physnet in known if chosen in (None, physnet)]
     if not candidates:
         raise errors.SegdelError(
-            f'no host with a DHCP agent maps {chosen or "any physnet"} (they '
-            f'map {", ".join(counts) or "nothing"}); check --physnet and '
-            "the agents' bridge_mappings")
+            'no host with a DHCP agent or ovn-controller maps '
+            f'{chosen or "any physnet"} (they map '
+            f'{", ".join(known) or "nothing"}); check --physnet and their '
+            'bridge mappings')
     return candidates
+
+
+def _backend(login: logins.Login, physnet: str) -> str:
+    """A DHCP agent's ports count only where an L2 agent binds them."""
+    mapped = hosts.physnets_by_dhcp_host(login.api.list_agents()['agents'])
+    return ('agents' if any(physnet in found for found in mapped.values())
+            else 'ovn')
 
 
 def probe(login: logins.Login, physnets: list[str], name: str) -> Layout:
@@ -66,9 +74,12 @@ def probe(login: logins.Login, physnets: list[str], name: str) -> Layout:
             if int(error.resp['status']) in (400, 503):
                 continue
             raise
-        agents = login.api.list_dhcp_agents_on_hosting_network(network)
+        backend = _backend(login, physnet)
+        # Not every release of OVN's driver has the DHCP scheduler's API.
+        agents = [] if backend == 'ovn' else (
+            login.api.list_dhcp_agents_on_hosting_network(network)['agents'])
         login.api.delete_network(network)
-        return Layout(physnet, max(len(agents['agents']), 1))
+        return Layout(physnet, max(len(agents), 1), backend)
     raise errors.SegdelError(
         f'Neutron hands out no VLAN id on {" or ".join(physnets)}; give one '
         'of them a range with a free id in network_vlan_ranges')

@@ -135,6 +135,11 @@ class Cloud(fixtures.Fixture):
     def list_ports(self, network_id: str) -> list[Resource]:
         return self.ports.list_ports(network_id=network_id)['ports']
 
+    def _metadata_ports(self, network: Resource) -> list[Resource]:
+        return self.ports.list_ports(
+            network_id=network['id'],
+            device_owner='network:distributed')['ports']
+
     def list_subnets(self, network: Resource) -> list[Resource]:
         return self.subnets.list_subnets(network_id=network['id'])['subnets']
 
@@ -168,13 +173,10 @@ class Cloud(fixtures.Fixture):
             lambda: self.networks.update_network(
                 network['id'], **{'provider:segmentation_id': vlan}))
 
-    def _find_spare_vlan(self, network: Resource) -> tuple[Resource, int]:
-        """Leave the network one segment. Return that, and a free VLAN id."""
+    def _only_segment(self, network: Resource) -> Resource:
+        """Make one if it has none."""
         segments = self.list_segments(network_id=network['id'])
-        while len(segments) < 2:
-            segments.append(self.create_dhcp_segment(network))
-        self.segments.delete_segment(segments[1]['id'])
-        return segments[0], segments[1]['segmentation_id']
+        return segments[0] if segments else self.create_dhcp_segment(network)
 
     def add_routed_subnet(self, segment: Resource) -> calls.Call:
         # No DHCP: a port that is still being set up would leak a dnsmasq.

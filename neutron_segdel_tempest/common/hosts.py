@@ -25,13 +25,29 @@ def physnets_by_dhcp_host(agents: Iterable[Agent]) -> dict[str, set[str]]:
     return found
 
 
+def _physnets_by_chassis(agents: Iterable[Agent]) -> dict[str, set[str]]:
+    """What each host with a live ovn-controller can bind a port to."""
+    return {
+        agent['host']: {
+            pair.partition(':')[0].strip() for pair in
+            agent['configurations'].get('bridge-mappings', '').split(',')
+        } - {''} for agent in agents
+        if agent['alive'] and agent['agent_type'].startswith('OVN Controller')}
+
+
 def dhcp_hosts(agents: Iterable[Agent], options: Any) -> list[str]:
     """The hosts that may serve the segment. Raises on a wrong layout."""
-    mapped = physnets_by_dhcp_host(agents)
+    if getattr(options, 'backend', '') == 'ovn':
+        mapped = _physnets_by_chassis(agents)
+        remedy = ('No ovn-controller is alive. Start one, or change [segdel] '
+                  'backend.')
+    else:
+        mapped = physnets_by_dhcp_host(agents)
+        remedy = ('No DHCP agent is alive and enabled, so no DHCP port would '
+                  'be made. Start neutron-dhcp-agent or, under ML2/OVN, set '
+                  '[segdel] backend to ovn.')
     if not mapped:
-        raise report.Inconclusive(
-            'No DHCP agent is alive and enabled, so no DHCP port would be '
-            'made. Start neutron-dhcp-agent; ML2/OVN has none by default.')
+        raise report.Inconclusive(remedy)
     seen = 'The DHCP hosts map: ' + '; '.join(
         f'{host}: {", ".join(sorted(physnets)) or "nothing"}'
         for host, physnets in sorted(mapped.items()))

@@ -25,7 +25,7 @@ def cloud(agents, alias='segment'):
 @ddt.ddt
 class SurveyTest(base.TestCase):
     @ddt.data(([DHCP, ovs('p')], 'router', 'no segments extension'),
-              ([agent('OVN Controller agent')], 'segment', 'runs OVN'),
+              ([agent('OVN Controller agent')], 'segment', 'maps any physnet'),
               ([ovs('p')], 'segment', 'no DHCP agent is alive'),
               ([DHCP, ovs()], 'segment', 'maps any physnet'))
     @ddt.unpack
@@ -33,6 +33,16 @@ class SurveyTest(base.TestCase):
         self.assertIn(words, str(self.assertRaises(
             errors.SegdelError, survey.candidate_physnets,
             cloud(agents, alias), None)))
+
+    def test_physnet_that_only_ovn_reaches_comes_last(self):
+        login = cloud([DHCP, ovs('old'), *(
+            agent('OVN Controller Gateway agent', host,
+                  **{'bridge-mappings': mappings})
+            for host, mappings in (('b', 'x:br-x, y:br-y'), ('c', 'y:br')))])
+        self.assertEqual(
+            [('old', 'agents'), ('y', 'ovn'), ('x', 'ovn')],
+            [(physnet, survey._backend(login, physnet))
+             for physnet in survey.candidate_physnets(login, None)])
 
     def test_physnet_with_no_vlan_range_is_passed_over(self):
         login = cloud([DHCP, ovs('public', 'tenant')])

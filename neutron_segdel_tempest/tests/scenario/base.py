@@ -83,13 +83,16 @@ class SegmentTest(test.BaseTestCase):
 
     def setUp(self) -> None:
         super().setUp()
-        if reason := catalog.SCENARIOS[self._testMethodName].skip_reason(CONF):
+        scenario = catalog.SCENARIOS[self._testMethodName]
+        if reason := scenario.skip_reason(CONF):
             self.skipTest(reason)
 
         self.report: dict[str, Any] = {}
         self.addDetail(report.DETAIL, content.Content(
             content_type.JSON, lambda: [json.dumps(self.report).encode()]))
         self.addOnException(self._note_failure)
+        if scenario.is_about and not scenario.is_about.is_met(CONF):
+            self._skip_as_not_applicable(scenario.is_about.skip_reason)
 
         if CONF.segdel.segment_network_type == 'flat':
             # A physnet has room for one flat segment.
@@ -114,6 +117,8 @@ class SegmentTest(test.BaseTestCase):
 
     def wait_for_dhcp(self, *subnets: cloud.Resource) -> list[cloud.Resource]:
         """Return the DHCP ports, once they are ACTIVE on the segment."""
+        if CONF.segdel.backend == 'ovn':
+            return []
         ports = waiters.wait_for_dhcp_ports(
             self.cloud, list(subnets), CONF.segdel.dhcp_agents_per_network)
         vif_type = CONF.segdel.dhcp_vif_type

@@ -35,14 +35,17 @@ class BlockersTest(base.SegmentTest):
 
     @decorators.idempotent_id('59b2d932-e8c0-4b2d-b781-afd310effd0d')
     def test_refusal_keeps_dhcp_port(self) -> None:
-        """A refused delete changes nothing: the DHCP port stays as it is."""
-        _, segment = self.cloud.create_segmented_network()
+        """A refusal leaves the DHCP port and OVN's metadata port alone."""
+        network, segment = self.cloud.create_segmented_network()
         subnet = self.cloud.create_routed_subnet(segment)
-        dhcp_ports = self.wait_for_dhcp(subnet)
+        ports = [*self.wait_for_dhcp(subnet),
+                 *self.cloud._metadata_ports(network)]
+        if not ports:
+            self._skip_as_not_applicable('this OVN makes no metadata port')
 
         segment_delete = self.cloud.delete_segment(segment)
 
-        self.assert_refused(segment, segment_delete, *dhcp_ports)
+        self.assert_refused(segment, segment_delete, *ports)
 
     @decorators.idempotent_id('a90e3dec-6bb2-4a87-81d3-dd5533b42062')
     def test_refusal_names_blockers(self) -> None:

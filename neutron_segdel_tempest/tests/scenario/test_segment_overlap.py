@@ -80,10 +80,14 @@ class OverlapTest(base.SegmentTest):
     @decorators.idempotent_id('c7e1d9b4-30a7-4e86-b5f2-84a9d0c6e213')
     def test_vlan_race(self) -> None:
         """The VLAN id is changed, or that is refused; both ids end up free."""
+        # Some releases give a network only one segment on a physnet.
         network = self.cloud.create_network(CONF.segdel.segment_physnet)
+        donor = self.cloud.create_network(CONF.segdel.segment_physnet)
 
         for race in self.overlapping_rounds(delete_can_lose=False):
-            segment, vlan = self.cloud._find_spare_vlan(network)
+            segment, spare = map(self.cloud._only_segment, (network, donor))
+            self.cloud.segments.delete_segment(spare['id'])
+            vlan = spare['segmentation_id']
 
             update, delete = race.run(
                 partial(self.cloud._attempt_vlan_change, network, vlan),
@@ -95,5 +99,5 @@ class OverlapTest(base.SegmentTest):
             # 409: another worker has taken the spare id.
             self._assert_one_won(segment, update, delete, (200, 204),
                                  (400, 204), (404, 204), (409, 204))
-            for freed in (segment, {**segment, 'segmentation_id': vlan}):
+            for freed in (segment, spare):
                 self._assert_id_is_free(freed, update, delete)
