@@ -135,8 +135,9 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
                              'no scenario of this rule can run in it')
               for rule in _rules(spec) if rule not in verdict.by_rule(found)]
     if spec.state == _states.PATCHED:
-        count_auto_deletes(found, (
-            logs / f'{neutron.NAME}.log').read_text(errors='replace'))
+        count_auto_deletes(found, ''.join(
+            log.read_text(errors='replace')
+            for log in logs.glob(f'{neutron.NAME}*.log')))
     return found
 
 

@@ -101,6 +101,18 @@ function install_venv {
             "module (python3-venv); see $CACHE/pip.log"
 }
 
+# extra_profiles ARGUMENT...: print the profiles that segdel's --with asks for.
+function extra_profiles {
+    local word before=
+    for word in "$@"; do
+        [[ $word != -- ]] || break
+        if [[ $before=$word =~ (^|=)--w(i|it|ith)?=(ovn|galera)$ ]]; then
+            echo "${BASH_REMATCH[3]}"
+        fi
+        before=$word
+    done
+}
+
 # set_up LOCK [PROFILE...]
 function set_up {
     mkdir -p "$CACHE/tools" 2>/dev/null ||

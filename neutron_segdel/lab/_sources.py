@@ -19,6 +19,7 @@ from neutron_segdel.lab import spec as specs
 from neutron_segdel.patch import _inspection
 
 LINUXBRIDGE = 'neutron/plugins/ml2/drivers/linuxbridge/mech_driver'
+OVN_AGENTS = 'neutron/plugins/ml2/drivers/ovn/agent/neutron_agent.py'
 PASTE_FOLDERS = ('etc', 'etc/neutron', 'usr/share/neutron-common',
                  'usr/share/neutron')
 # Pure Python, for an environment of the user's that lacks them.
@@ -28,6 +29,7 @@ HELPERS = ('PyMySQL', 'gunicorn')
 class Source(abc.ABC):
     version: str
     has_linuxbridge: bool
+    has_ovn: bool
     # Without it the API is a WSGI application beside neutron-rpc-server.
     has_neutron_server: bool
 
@@ -85,6 +87,7 @@ class Release(Source):
         self.version = release.version
         self.environment = release.environment
         self.has_linuxbridge = release.has_linuxbridge
+        self.has_ovn = not release.legacy
         self.has_neutron_server = release.has_neutron_server
 
     @property
@@ -113,6 +116,7 @@ class Tree(Source):
         self.metadata = _metadata.read(self.root)
         self.has_linuxbridge = (
             self.root / LINUXBRIDGE / 'mech_linuxbridge.py').exists()
+        self.has_ovn = (self.root / OVN_AGENTS).exists()
         self.has_neutron_server = 'neutron-server' in (
             self.metadata.entry_points['console_scripts'])
 

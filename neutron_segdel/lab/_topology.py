@@ -7,13 +7,22 @@ from collections.abc import Mapping
 from collections.abc import Sequence
 import dataclasses
 
+from neutron_segdel import _ini
 from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel.lab import _places
 from neutron_segdel.lab import _sources
 from neutron_segdel.lab import spec as specs
 
-EXTRAS = ('heat', 'sriov', 'second-host', 'linuxbridge')
+EXTRAS = ('heat', 'sriov', 'second-host', 'linuxbridge', 'ovn', 'galera')
+# What cannot run beside OVN, and why.
+NOT_WITH_OVN = {'second-host': 'Open vSwitch and DHCP agents',
+                'linuxbridge': 'linuxbridge and DHCP agents'}
+API_PORT = 9696
+# More than one, so that a lock inside a process cannot pass for a fix.
+API_WORKERS = 2
+DATABASE_PORT = 3306
+GALERA_NODES = 3
 VLAN_RANGE = '200:400'
 # Of the network's first segment. No host maps it.
 UNMAPPED_PHYSNET = 'physnet1'
@@ -32,17 +41,25 @@ Order = Mapping[str, Sequence[str]]
 BASE: Order = {
     'rabbitmq': (),
     'mariadb': (),
+    'galera': (),
+    'openvswitch': (),
+    'ovn-central': (),
     'neutron-tree': (),
     'tempest-workspace': (),
-    'keystone': ('mariadb',),
+    'haproxy': (),
+    'keystone': ('mariadb', 'galera'),
     'libraries': ('neutron-tree',),
-    'neutron': ('libraries', 'mariadb'),
-    'neutron-api': ('neutron', 'keystone'),
-}
-OPENVSWITCH: Order = {
-    'openvswitch': (),
+    'neutron': ('libraries', 'mariadb', 'galera', 'ovn-central'),
+    'neutron-api': ('neutron', 'keystone', 'haproxy'),
     'openvswitch-agent': ('openvswitch', *AGENTS_START_AFTER),
     'dhcp-agent': ('openvswitch', *AGENTS_START_AFTER),
+    'ovn-controller': ('openvswitch', 'ovn-central'),
+}
+# Of those, the ones that run without an extra, and the ones that run with it.
+REPLACED = {
+    'ovn': (('openvswitch-agent', 'dhcp-agent'),
+            ('ovn-central', 'ovn-controller')),
+    'galera': (('mariadb',), ('galera', 'haproxy')),
 }
 ADDED: Mapping[str, Order] = {
     'heat': {'heat': ('keystone', 'rabbitmq')},
@@ -53,13 +70,36 @@ ADDED: Mapping[str, Order] = {
                     'linuxbridge': ('bridged-host', *AGENTS_START_AFTER)},
 }
 
+OVN_PORTS = {'nb': 6641, 'sb': 6642}
+OVN_VALUES: _ini.Sections = {
+    'DEFAULT': {'service_plugins': 'segments,ovn-router'},
+    'ml2': {'mechanism_drivers': 'ovn,sriovnicswitch',
+            'type_drivers': 'flat,vlan,geneve',
+            'tenant_network_types': 'geneve'},
+    'ml2_type_geneve': {'vni_ranges': '1:200', 'max_header_size': 38},
+    'ovn': {'ovn_metadata_enabled': True, **{
+        f'ovn_{name}_connection': f'tcp:127.0.0.1:{port}'
+        for name, port in OVN_PORTS.items()}},
+}
+
 
 @dataclasses.dataclass(frozen=True)
 class Node:
-    """A host with a DHCP agent."""
+    """A host that binds ports."""
 
     address: str
     physnets: tuple[str, ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class Controller:
+    """An API and an RPC server, and the database node that they use."""
+
+    name: str
+    host: str
+    api_port: int
+    api_workers: int
+    database_port: int
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,8 +107,11 @@ class Topology:
     source: _sources.Source
     order: Order
     nodes: Mapping[str, Node]
+    controllers: Sequence[Controller]
     vlan_physnets: Sequence[str]
     dhcp_agents_per_network: int
+    # What the backend lays over Neutron's files, by section.
+    neutron: _ini.Sections
     # The [segdel] section of tempest.conf.
     tempest: Mapping[str, object]
 
@@ -77,14 +120,35 @@ class Topology:
         return ','.join(f'{name}:{VLAN_RANGE}' for name in self.vlan_physnets)
 
 
-def describe(spec: specs.Spec) -> Topology:
-    order = {**BASE, **OPENVSWITCH}
-    for name in spec.extras:
+def _order(extras: Sequence[str]) -> Order:
+    order = dict(BASE)
+    for name in extras:
         if name not in EXTRAS:
             raise errors.SegdelError(
                 f'--with knows no {name!r}; choose from {", ".join(EXTRAS)}')
-        order.update(ADDED[name])
+        if name in NOT_WITH_OVN and 'ovn' in extras:
+            raise errors.SegdelError(
+                f'--with {name} adds {NOT_WITH_OVN[name]}, which --with ovn '
+                'replaces; leave one of the two out')
+        order.update(ADDED.get(name, {}))
+    for name, (usual, instead) in REPLACED.items():
+        for service in usual if name in extras else instead:
+            del order[service]
+    return {name: [other for other in after if other in order]
+            for name, after in order.items()}
 
+
+def _controllers(extras: Sequence[str]) -> list[Controller]:
+    if 'galera' not in extras:
+        return [Controller('neutron', _places.MAIN_HOST.name, API_PORT,
+                           API_WORKERS, DATABASE_PORT)]
+    return [Controller(f'neutron-{index + 1}', f'controller{index + 1}',
+                       API_PORT + 101 + index, 1, DATABASE_PORT + index)
+            for index in range(GALERA_NODES)]
+
+
+def describe(spec: specs.Spec) -> Topology:
+    order = _order(spec.extras)
     main = _places.MAIN_HOST
     nodes = {main.name: Node(main.address, ('physnet0',))}
     tempest: dict[str, object] = {
@@ -107,6 +171,9 @@ def describe(spec: specs.Spec) -> Topology:
     dhcp_agents = sum(tempest['segment_physnet'] in node.physnets
                       for node in nodes.values())
     tempest['dhcp_agents_per_network'] = dhcp_agents
+    neutron: _ini.Sections = {}
+    if 'ovn' in spec.extras:
+        neutron, tempest['backend'] = OVN_VALUES, 'ovn'
     tempest.update(spec.tempest_options)
-    return Topology(_sources.of(spec), order, nodes, vlan_physnets,
-                    dhcp_agents, tempest)
+    return Topology(_sources.of(spec), order, nodes, _controllers(spec.extras),
+                    vlan_physnets, dhcp_agents, neutron, tempest)

@@ -40,6 +40,13 @@ class InsideTest(base.TestCase):
         self.run_inside('--with heat --with second-host --with sriov',
                         'extras.Patched')
 
+    def test_ovn(self):
+        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn')
+
+    def test_galera(self):
+        self.run_inside('--neutron 29.0.0 --with galera',
+                        '.matrix.quick.Galera')
+
     def test_edited_tree_in_the_users_environment(self):
         tree = shutil.copytree(base.source_release(), self.tmp / 'tree')
         # The applier would refuse this.

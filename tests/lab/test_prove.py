@@ -27,6 +27,12 @@ class ProveTest(base.TestCase):
             r'DELETE /v2.0/segments/\S+ \[req-\S+\] -> 409 SegmentInUse.*\n'
             r'Ports left on the network: ')
 
+    def test_ovn_shows_the_bug_without_a_race(self):
+        said = self.segdel('prove', '--neutron=29.0.0', '--with=ovn',
+                           '--state=unfixed', '--rule=auto-delete').stdout
+        self.assertRegex(said, r'auto-delete +\| bug')
+        self.assertRegex(said, 'test_subnet_then_segment, .*: n/a, as OVN')
+
     def test_ctrl_c_tells_what_is_known(self):
         prove = subprocess.Popen(
             [base.SEGDEL, 'prove', '--json', self.tmp / 'out.json'], text=True,

@@ -37,6 +37,9 @@ class SetUpTest(base.TestCase):
               (['lab', '--neutron', '1.2'], 'one of 14.4.2'),
               (['prove', '--neutron', '1.2'], 'one of 14.4.2'),
               (['lab', '--neutron=29.0.0', '--with=linuxbridge'], 'removed'),
+              (['lab', '--with=ovn'], 'too old for --with ovn'),
+              (['prove', '--neutron=25.2.3', '--with=linuxbridge',
+                '--with=ovn'], 'leave one of the two out'),
               (['lab', '--with', 'nova'], "no 'nova'"))
     @ddt.unpack
     def test_refusal_is_one_line(self, argv, words):
@@ -47,3 +50,11 @@ class SetUpTest(base.TestCase):
         [line] = stderr.getvalue().splitlines()
         self.assertIn(words, line)
         self.assertEqual([], list(self.tmp.iterdir()))
+
+    @ddt.data(('prove --with ovn --with=galera --with heat', 'ovn\ngalera\n'),
+              ('lab --tree ovn -- echo --with galera', ''))
+    @ddt.unpack
+    def test_extras_packages_are_installed_only_on_request(self, argv, wanted):
+        self.assertEqual(wanted, self.call(
+            'bash', '-c', 'source "$0"; extra_profiles "$@"',
+            base.CHECKOUT / 'tools/setup.sh', *argv.split()).stdout)

@@ -5,7 +5,10 @@ import dataclasses
 from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.services import _galera
+from neutron_segdel.lab.services import _haproxy
 from neutron_segdel.lab.services import _libraries
+from neutron_segdel.lab.services import _ovn
 from neutron_segdel.lab.services import dhcp
 from neutron_segdel.lab.services import heat
 from neutron_segdel.lab.services import keystone
@@ -36,6 +39,10 @@ ALL = (
     second_host.SERVICE,
     linuxbridge._BRIDGED_HOST,
     linuxbridge.SERVICE,
+    _ovn.CENTRAL,
+    _ovn.CHASSIS,
+    _galera.SERVICE,
+    _haproxy.SERVICE,
 )
 OPTIONAL = list(_topology.EXTRAS)
 

@@ -1,8 +1,10 @@
 """What Neutron's agents have in common."""
 
+from collections.abc import Callable
 from collections.abc import Sequence
 import logging
 import time
+from typing import Any
 
 from keystoneauth1 import exceptions as keystone_exceptions
 from neutronclient.common import exceptions
@@ -47,10 +49,17 @@ def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
 
 def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
                      binary: str) -> None:
-    api = client.Client(session=keystone.session(),
-                        endpoint_override=neutron.URL)
     spawned = time.strftime('%Y-%m-%d %H:%M:%S', time.gmtime(
         (runtime.ROOT / host.name / f'{binary}.ini').stat().st_mtime))
+    # After a restart, the last process's report is still fresh.
+    _wait_for_report(lab, host, binary,
+                     lambda agent: agent['started_at'] >= spawned)
+
+
+def _wait_for_report(lab: runtime.Lab, host: runtime.Host, binary: str,
+                     is_wanted: Callable[[Any], object] = bool) -> None:
+    api = client.Client(session=keystone.session(),
+                        endpoint_override=neutron.URL)
 
     def is_alive() -> bool:
         if not lab.ready_file(neutron.API.name).exists():
@@ -60,9 +69,7 @@ def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
         except (exceptions.NeutronClientException,
                 keystone_exceptions.ClientException):
             return False
-        # After a restart, the last process's report is still fresh.
-        return any(agent['alive'] and agent['started_at'] >= spawned
-                   for agent in agents)
+        return any(agent['alive'] and is_wanted(agent) for agent in agents)
 
     lab.wait_for(log_name(host, binary), 'Neutron to report it alive',
                  is_alive, 0.1)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 import pathlib
 
+from neutron_segdel.lab import _topology
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import runtime
 
@@ -26,8 +27,8 @@ aria-pagecache-buffer-size = 1M
 """
 
 
-def url(database: str) -> str:
-    return f'mysql+pymysql://root@127.0.0.1/{database}?charset=utf8'
+def url(database: str, port: int = _topology.DATABASE_PORT) -> str:
+    return f'mysql+pymysql://root@127.0.0.1:{port}/{database}?charset=utf8'
 
 
 def start(lab: runtime.Lab) -> None:

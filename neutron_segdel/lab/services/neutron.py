@@ -12,10 +12,9 @@ from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import rabbitmq
 
 NAME = 'neutron'
-PORT = 9696
+PORT = _topology.API_PORT
 URL = f'http://127.0.0.1:{PORT}'
-# More than one, so that a lock inside a process cannot pass for a fix.
-API_WORKERS = 2
+API_WORKERS = _topology.API_WORKERS
 ML2_PLUGIN = 'neutron.plugins.ml2.plugin'
 
 # Shared with the agents.
@@ -70,6 +69,11 @@ import neutron.wsgi
 import {ML2_PLUGIN}
 import gc
 gc.freeze()
+
+# Two threads that both load the policy may answer 403.
+def post_worker_init(worker):
+    from neutron import policy
+    policy.init()
 """
 
 
@@ -91,30 +95,47 @@ def start(lab: runtime.Lab) -> None:
         lab.write_ini('neutron/neutron.conf', CONFIG, {'DEFAULT': {
             'dhcp_agents_per_network': topology.dhcp_agents_per_network}}),
         lab.write_ini('neutron/ml2_conf.ini', ml2_config(
-            source.has_linuxbridge, topology.vlan_ranges))]
+            source.has_linuxbridge, topology.vlan_ranges), topology.neutron)]
     lab.write('neutron/api-paste.ini', source.api_paste.read_text())
-    options = config_options(files)
-    _bring_schema_up_to_date(lab, options)
+    _bring_schema_up_to_date(lab, config_options(files))
 
-    if source.has_neutron_server:
-        rpc_server, program = NAME, 'neutron-server'
-    else:
-        rpc_server = program = 'neutron-rpc-server'
-        gunicorn.serve(
-            lab, NAME, source, 'neutron.wsgi.api:application', PORT,
-            {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files))},
-            API_WORKERS, threads=8, preamble=PRELOAD,
-            python=_libraries.python(lab))
-        lab._neutron_daemons.add(NAME)
-    _libraries.spawn(lab, rpc_server, _topology.SERVER_RUNS_AFTER, program,
-                     [ML2_PLUGIN], options)
+    rpc_servers = [_start_controller(lab, controller, files)
+                   for controller in topology.controllers]
     for queue in ('q-plugin', 'q-reports-plugin'):
-        rabbitmq.wait_for_consumer(lab, rpc_server, queue)
+        rabbitmq.wait_for_consumer(lab, rpc_servers[0], queue)
+
+
+def _start_controller(lab: runtime.Lab, controller: _topology.Controller,
+                      shared: list[pathlib.Path]) -> str:
+    """Return the name of its RPC server."""
+    name, source = controller.name, lab.source
+    files = [*shared, lab.write_ini(f'neutron/{controller.host}.conf', '', {
+        'DEFAULT': {'host': controller.host, 'bind_port': controller.api_port,
+                    'api_workers': controller.api_workers},
+        'database': {
+            'connection': mariadb.url(NAME, controller.database_port)}})]
+    if source.has_neutron_server:
+        rpc_server, program = name, 'neutron-server'
+    else:
+        rpc_server, program = f'{name}-rpc-server', 'neutron-rpc-server'
+        gunicorn.serve(
+            lab, name, source, 'neutron.wsgi.api:application',
+            controller.api_port,
+            {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files)),
+             # Outside uWSGI, this tells OVN's driver the number of workers.
+             'ASGI_WORKERS': str(controller.api_workers)},
+            controller.api_workers, threads=8, preamble=PRELOAD,
+            python=_libraries.python(lab))
+        lab._neutron_daemons.add(name)
+    _libraries.spawn(lab, rpc_server, _topology.SERVER_RUNS_AFTER, program,
+                     [ML2_PLUGIN], config_options(files))
+    return rpc_server
 
 
 def _bring_schema_up_to_date(lab: runtime.Lab, options: list[str]) -> None:
     def migrate() -> None:
-        lab.run(NAME, 'neutron-db-manage', *options, 'upgrade', 'heads')
+        lab.run('neutron-db-manage', 'neutron-db-manage', *options, 'upgrade',
+                'heads')
 
     key, current = lab.source.schema_key, runtime.ROOT / 'neutron/schema'
     if not current.exists():
@@ -133,7 +154,8 @@ def publish_api(lab: runtime.Lab) -> None:
     if not published.exists():
         keystone.register('network', URL)
         published.touch()
-    keystone.wait_for_api(lab, NAME, PORT)
+    for controller in lab.topology.controllers:
+        keystone.wait_for_api(lab, controller.name, controller.api_port)
 
 
 TREE = _tree.SERVICE

@@ -59,17 +59,21 @@ def start_agent(lab: runtime.Lab,
     # After a restart, the switch would be backing off from the last agent.
     for bridge in bridges(lab, host):
         vsctl(lab, host, 'del-controller', bridge)
-    mappings = ','.join(f'{physnet}:br-{physnet}' for physnet
-                        in lab.topology.nodes[host.name].physnets)
     agent.spawn(lab, host, BINARY, CONFIG.format(address=host.address),
-                [OPENFLOW_APP], {'ovs': {'bridge_mappings': mappings}})
+                [OPENFLOW_APP],
+                {'ovs': {'bridge_mappings': _mappings(lab, host)}})
     # A recent agent sleeps for a second after each controller that it has to
     # set. Set any earlier, the switch would back off for longer than that.
-    lab.wait_for(neutron.NAME, 'the server',
+    lab.wait_for(lab.topology.controllers[0].name, 'the server',
                  lab.ready_file(neutron.NAME).exists)
     for bridge in bridges(lab, host):
         vsctl(lab, host, 'set-controller', bridge, CONTROLLER)
     agent.wait_until_alive(lab, host, BINARY)
+
+
+def _mappings(lab: runtime.Lab, host: runtime.Host) -> str:
+    return ','.join(f'{physnet}:br-{physnet}'
+                    for physnet in lab.topology.nodes[host.name].physnets)
 
 
 def bridges(lab: runtime.Lab, host: runtime.Host) -> list[str]:

@@ -40,13 +40,13 @@ def neutron_client():
     return client.Client(session=login())
 
 
-def database():
-    return pymysql.connect(unix_socket=os.environ['MYSQL_UNIX_PORT'],
-                           database='neutron', user='root', ssl_disabled=True)
+def database(port=3306):
+    return pymysql.connect(host='127.0.0.1', port=port, database='neutron',
+                           user='root', ssl_disabled=True)
 
 
-def query(statement, *args):
-    with database() as connection, connection.cursor() as cursor:
+def query(statement, *args, port=3306):
+    with database(port) as connection, connection.cursor() as cursor:
         cursor.execute(statement, args or None)
         return cursor.fetchall()
 
@@ -94,6 +94,25 @@ class TestCase(base.TestCase):
         return self.wait_for('ACTIVE DHCP port', lambda: self.api.list_ports(
             network_id=network, device_owner='network:dhcp',
             status='ACTIVE')['ports'])[0]['id']
+
+    def assert_lease(self, network, subnet=None):
+        """The client leaves again, as its port would block the delete."""
+        port = self.create_port(network, 'lab', **(
+            {'fixed_ips': [{'subnet_id': subnet}]} if subnet else {}))
+        name = f'vm{port["id"][:8]}'
+        self.call('ovs-vsctl', 'add-port', 'br-int', name, '--', 'set',
+                  'interface', name, 'type=internal',
+                  f'external_ids:iface-id={port["id"]}',
+                  f'external_ids:attached-mac={port["mac_address"]}')
+        self.call('ip', 'link', 'set', name, 'address', port['mac_address'],
+                  'up')
+        self.wait_for('ACTIVE client port', lambda: self.api.list_ports(
+            id=port['id'], status='ACTIVE')['ports'])
+        said = self.call('busybox', 'udhcpc', '-i', name, '-f', '-n', '-q',
+                         '-t', '10', '-T', '1', '-s', '/bin/true').stderr
+        self.assertIn(f'lease of {port["fixed_ips"][0]["ip_address"]} ', said)
+        self.call('ovs-vsctl', 'del-port', name)
+        self.api.delete_port(port['id'])
 
     def run_scenario(self, name, config, status):
         # In oslo.config, the last value wins.

@@ -6,24 +6,6 @@ from tests.lab.inside import base
 
 
 class LeaseTest(base.TestCase):
-    def assert_lease(self, network):
-        """The client leaves again, as its port would block the delete."""
-        port = self.create_port(network, 'lab')
-        name = f'vm{port["id"][:8]}'
-        self.call('ovs-vsctl', 'add-port', 'br-int', name, '--', 'set',
-                  'interface', name, 'type=internal',
-                  f'external_ids:iface-id={port["id"]}',
-                  f'external_ids:attached-mac={port["mac_address"]}')
-        self.call('ip', 'link', 'set', name, 'address', port['mac_address'],
-                  'up')
-        self.wait_for('ACTIVE client port', lambda: self.api.list_ports(
-            id=port['id'], status='ACTIVE')['ports'])
-        said = self.call('busybox', 'udhcpc', '-i', name, '-f', '-n', '-q',
-                         '-t', '10', '-T', '1', '-s', '/bin/true').stderr
-        self.assertIn(f'lease of {port["fixed_ips"][0]["ip_address"]} ', said)
-        self.call('ovs-vsctl', 'del-port', name)
-        self.api.delete_port(port['id'])
-
     def test_refusal_for_a_subnet(self):
         network = self.create_network()
         segment = self.create_segment(network)

@@ -28,7 +28,8 @@ class Server(fixtures.Fixture):
     def _setUp(self):
         self.folder = pathlib.Path(
             self.useFixture(fixtures.TempDir(runtime.ROOT)).path)
-        (self.folder / 'side.conf').write_text(self.config)
+        (self.folder / 'side.conf').write_text(
+            f'[DEFAULT]\nhost = side{self.port}\n{self.config}')
         tree = self.folder / 'tree'
         subprocess.run(['cp', '-al', runtime.ROOT / 'tree', tree], check=True)
         if self.mutant:
@@ -39,9 +40,11 @@ class Server(fixtures.Fixture):
             shutil.copy(self.application, tree)
             settings += f'wsgi_app = "{self.application.stem}:application"\n'
         (self.folder / 'gunicorn.py').write_text(
-            (runtime.ROOT / 'neutron.gunicorn.py').read_text() + settings)
+            min(runtime.ROOT.glob('neutron*.gunicorn.py')).read_text() +
+            settings)
         self.environ = {
-            'HOME': str(self.folder),
+            'HOME': str(self.folder), 'TMPDIR': str(self.folder),
+            'ASGI_WORKERS': '1',
             'PYTHONPATH': f'{tree}:{runtime.PYTHON_HOOKS}',
             'OS_NEUTRON_CONFIG_FILES': ';'.join(
                 map(str, [*FILES, self.folder / 'side.conf']))}

@@ -1,6 +1,9 @@
 """Print the matrix of rival requests, stock beside patched.
 
-Usage: python -m tests.lab.matrix [RIVAL...]
+Usage: python -m tests.lab.matrix [--across | --late | --kills] [RIVAL...]
+
+Those run on Galera: with the two requests on different nodes; with one node
+applying late too; or with a kill in place of a rival.
 
 Exits 1 if patched has a fault. Each order goes to standard error.
 """
@@ -14,14 +17,18 @@ import sys
 from neutron_segdel import output
 from tests import base
 from tests.lab.matrix import arena as arenas
+from tests.lab.matrix import cluster
+from tests.lab.matrix import kills
 from tests.lab.matrix import rivals
 
 STATES = ('stock', 'patched')
+ARENAS = {'': arenas.Arena, '--across': cluster.Across, '--late': cluster.Late,
+          '--kills': kills.Kills}
 
 
-def play(state, names):
+def play(mode, state, *names):
     found = {}
-    with arenas.Arena() as arena:
+    with ARENAS[mode]() as arena:
         for name in names:
             found[name] = []
             for outcome in arena.play(name):
@@ -37,11 +44,15 @@ def describe(orders):
 
 
 def main(names):
-    if unknown := set(names) - set(rivals.RIVALS):
-        sys.exit(f'no rival {unknown}; there are {list(rivals.RIVALS)}')
+    mode = names.pop(0) if names and names[0] in ARENAS else ''
+    known = list(kills.VICTIMS if mode == '--kills' else rivals.RIVALS)
+    if unknown := set(names) - set(known):
+        sys.exit(f'no rival {unknown}; there are {known}')
+    names = names or known
     labs = [subprocess.Popen(
-        [base.SEGDEL, 'lab', '--neutron=29.0.0', f'--state={state}', '--',
-         sys.executable, '-m', __package__, '--inside', state, *names],
+        [base.SEGDEL, 'lab', '--neutron=29.0.0', f'--state={state}',
+         *['--with=galera'] * bool(mode), '--', sys.executable, '-m',
+         __package__, '--inside', mode, state, *names],
         stdout=subprocess.PIPE,
         env={**os.environ, 'PYTHONPATH': str(base.CHECKOUT)})
         for state in STATES]
@@ -55,6 +66,6 @@ def main(names):
 
 if __name__ == '__main__':
     if sys.argv[1:2] == ['--inside']:
-        play(sys.argv[2], sys.argv[3:])
+        play(*sys.argv[2:])
     else:
-        sys.exit(main(sys.argv[1:] or list(rivals.RIVALS)))
+        sys.exit(main(sys.argv[1:]))

@@ -18,8 +18,12 @@ CONFIG = """\
 service_plugins = segments,router,network_segment_range
 
 [database]
-connection = mysql+pymysql://root@127.0.0.1:{port}/neutron?charset=utf8
+connection = mysql+pymysql://root@127.0.0.1:{port}/neutron?charset=utf8{options}
 """
+BLOCKED = """
+    SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'
+    UNION SELECT 1 FROM information_schema.processlist
+    WHERE info = 'COMMIT' AND time_ms > 200"""
 SIDES = ('delete', 'rival')
 VLAN = 380
 DEADLINE = 60
@@ -80,15 +84,19 @@ def provider(vlan):
 
 
 class Arena(fixtures.Fixture):
+    database_ports = dict.fromkeys(SIDES, 3306)
+    url_options = ''
+
     def _setUp(self):
         base.grant_service_role()
         self.session = base.login()
         self.gates, self.servers = {}, {}
         for port, side in enumerate(SIDES, 9701):
-            gate = self.gates[side] = self.useFixture(gates.Gate())
+            gate = self.gates[side] = self.useFixture(
+                gates.Gate(self.database_ports[side]))
             self.servers[side] = self.useFixture(side_server.Server(
-                CONFIG.format(port=gate.port), port=port,
-                application=pathlib.Path(__file__).with_name(
+                CONFIG.format(port=gate.port, options=self.url_options),
+                port=port, application=pathlib.Path(__file__).with_name(
                     'driver_calls.py')))
         self.pool = futures.ThreadPoolExecutor()
 
@@ -115,6 +123,7 @@ class Arena(fixtures.Fixture):
         def start(side):
             return self.pool.submit(self.send, *requests[side], side=side)
 
+        self.before_order(other)
         gate.close_at(step)
         sent = {held: start(held)}
         wait_for(lambda: gate.reached.is_set() or sent[held].done(), 0.01)
@@ -123,7 +132,7 @@ class Arena(fixtures.Fixture):
             gate.open()
             self.steps = list(gate.steps)
         sent[other] = start(other)
-        wait_for(lambda: sent[other].done() or is_blocked())
+        wait_for(lambda: sent[other].done() or self.is_blocked(other))
         thieves = []
         if was_held and sent[other].done() and ('physnet0', VLAN) not in (
                 base.query(invariants.ALLOCATED)):
@@ -131,7 +140,8 @@ class Arena(fixtures.Fixture):
             thieves.append(self.pool.submit(
                 self.send, 'POST', 'v2.0/networks',
                 {'network': provider(VLAN)}, side=other))
-            wait_for(lambda: thieves[0].done() or is_blocked())
+            wait_for(lambda: thieves[0].done() or self.is_blocked(other))
+        self.before_release()
         gate.open()
         answers = {side: sent[side].result(DEADLINE) for side in SIDES}
         futures.wait(thieves, DEADLINE)
@@ -149,10 +159,14 @@ class Arena(fixtures.Fixture):
                        f'{held} first',
                        *(answers[side].status_code for side in SIDES), faults)
 
+    def is_blocked(self, side):
+        return base.query(BLOCKED, port=self.database_ports[side])
 
-def is_blocked():
-    return base.query('SELECT 1 FROM information_schema.innodb_trx '
-                      "WHERE trx_state = 'LOCK WAIT'")
+    def before_order(self, other):
+        """``other`` is the side that will not be held."""
+
+    def before_release(self):
+        """That side has ended, or waits."""
 
 
 def wait_for(holds, interval=INTERVAL):

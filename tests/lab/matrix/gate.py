@@ -6,6 +6,7 @@ import re
 import socket
 import socketserver
 import threading
+import weakref
 
 import fixtures
 
@@ -20,12 +21,14 @@ class Gate(fixtures.Fixture):
 
     A request has three steps for each transaction that writes or locks: just
     before it begins, before its first such statement, and before its commit.
-    A step is named by that kind and a count, as in ('commit', 2).
+    A step is named by that kind and a count, as in ('commit', 2). At
+    ('committed', 2), the answer to that commit is held.
     """
 
     def __init__(self, database_port=3306):
         self.database_port = database_port
         self.reached, self.opened = threading.Event(), threading.Event()
+        self.connections = weakref.WeakSet()
         self.close_at(None)
 
     def close_at(self, step):
@@ -37,6 +40,12 @@ class Gate(fixtures.Fixture):
     def open(self):
         self.closed_at = None
         self.opened.set()
+
+    def drop_connections(self):
+        """So that the statement that is held never arrives."""
+        for connection in list(self.connections):
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
 
     def _setUp(self):
         server = socketserver.ThreadingTCPServer(('127.0.0.1', 0), self.relay)
@@ -54,13 +63,14 @@ class Gate(fixtures.Fixture):
             self.opened.wait()
         return step
 
-    def follow(self, statements):
+    def follow(self, statements, committing):
         """Pass one connection's statements on, through the steps."""
         begin, is_writing = None, False
         for statement, packet in statements:
             if statement in (b'COMMIT', b'ROLLBACK'):
                 if is_writing and statement == b'COMMIT':
                     self.steps.append(self.pass_step('commit'))
+                    committing.set()
                 begin, is_writing = None, False
             elif not is_writing and WRITE.match(statement):
                 is_writing = True
@@ -74,22 +84,27 @@ class Gate(fixtures.Fixture):
                 ('127.0.0.1', self.database_port)) as database:
             for end in (neutron, database):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            threading.Thread(target=copy, args=(database, neutron),
-                             daemon=True).start()
-            for packet in self.follow(statements(neutron.makefile('rb'))):
+                self.connections.add(end)
+            committing = threading.Event()
+            threading.Thread(target=self.answer, daemon=True,
+                             args=(database, neutron, committing)).start()
+            for packet in self.follow(statements(neutron.makefile('rb')),
+                                      committing):
                 database.sendall(packet)
             database.shutdown(socket.SHUT_RDWR)
+
+    def answer(self, database, neutron, committing):
+        with contextlib.suppress(OSError):
+            while data := database.recv(65536):
+                if committing.is_set():
+                    committing.clear()
+                    self.pass_step('committed')
+                neutron.sendall(data)
+        with contextlib.suppress(OSError):
+            neutron.shutdown(socket.SHUT_RDWR)
 
 
 def statements(stream):
     while header := stream.read(4):
         body = stream.read(int.from_bytes(header[:3], 'little'))
         yield body[1:] if body[:1] == COM_QUERY else b'', header + body
-
-
-def copy(source, target):
-    with contextlib.suppress(OSError):
-        while data := source.recv(65536):
-            target.sendall(data)
-    with contextlib.suppress(OSError):
-        target.shutdown(socket.SHUT_RDWR)

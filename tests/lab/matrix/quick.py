@@ -1,9 +1,14 @@
 """The part of the matrix that CI runs."""
 
+import operator
+
 import ddt
 
 from tests import base
+from tests.lab.inside import base as inside
 from tests.lab.matrix import arena as arenas
+from tests.lab.matrix import cluster
+from tests.lab.matrix import kills
 
 
 class QuickTest(base.TestCase):
@@ -26,3 +31,31 @@ class Stock(QuickTest):
     def test_checker_sees_a_vlan_that_is_freed_in_use(self):
         outcome = self.arena.play_order('change vlan', 'delete', ('write', 1))
         self.assertEqual(['id lost', 'id freed in use'], outcome.faults)
+
+
+class Galera(base.TestCase):
+    """Patched, in a lab with a cluster."""
+
+    def test_requests_go_to_every_node(self):
+        def commits():
+            return [int(inside.query("SHOW STATUS LIKE 'wsrep_local_commits'",
+                                     port=port)[0][1])
+                    for port in (3306, *cluster.PORTS.values())]
+
+        before, api = commits(), inside.neutron_client()
+        for _ in range(3):
+            network = api.create_network({'network': {}})['network']
+            self.addCleanup(api.delete_network, network['id'])
+        self.assertNotIn(True, map(operator.eq, before, commits()))
+
+    def test_late_node_does_not_miss_the_other_request(self):
+        arena = self.useFixture(cluster.Late())
+        outcomes = [arena.play_order('bind port', first, None)
+                    for first in arenas.SIDES]
+        self.assertEqual([(204, []), (409, [])],
+                         [(each.delete, each.faults) for each in outcomes])
+
+    def test_delete_outlives_its_database_node(self):
+        outcome = self.useFixture(kills.Kills()).play_order(
+            'database node', ('commit', 2))
+        self.assertEqual([], outcome.faults)
