@@ -166,7 +166,8 @@ class StackTest(base.TestCase):
         self.assertEqual(expected, snapshot(self.tmp / 'etc'))
 
     @ddt.data(
-        ('Q_AGENT', 'linuxbridge'), (DRIVERS, 'ovn'), (DRIVERS, 'openvswitch, ovn'),
+        ('Q_AGENT', 'linuxbridge'), (DRIVERS, 'ovn'),
+        (DRIVERS, 'openvswitch, ovn'),
         ('SEGDEL_VLAN_RANGE', '400:200'), ('SEGDEL_VLAN_RANGE', '0:10'),
         ('SEGDEL_VLAN_RANGE', '1:4095'), ('SEGDEL_VLAN_RANGE', '200-400'),
         ('ML2_VLAN_RANGES', 'physnet0'), ('SEGDEL_BRIDGE', 'b' * 16),

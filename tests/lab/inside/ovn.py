@@ -32,9 +32,9 @@ class OneSwitch(base.TestCase):
         self.assertEqual(self.switches, self.switch_count())
 
         def ports():
-            return self.localnet_port(segment), sorted(
-                (port['id'], port['fixed_ips']) for port in self.api.list_ports(
-                    device_owner='network:distributed')['ports'])
+            return self.localnet_port(segment), self.api.list_ports(
+                device_owner='network:distributed', fields=['id', 'fixed_ips'],
+                sort_key='id', sort_dir='asc')['ports']
 
         before = ports()
         self.assertTrue(all(before))
@@ -81,8 +81,8 @@ class Check(check.CheckTest):
     def start_dhcp_agent(self):
         state = runtime.ROOT / 'dhcp-agent'
         (self.tmp / 'dhcp.ini').write_text(
-            f'[DEFAULT]\ninterface_driver = openvswitch\nstate_path = {state}\n'
-            '[agent]\nroot_helper = env\n'
+            '[DEFAULT]\ninterface_driver = openvswitch\n'
+            f'state_path = {state}\n[agent]\nroot_helper = env\n'
             f'[oslo_concurrency]\nlock_path = {state}\n')
         programs = side_server.ENVIRONMENT.path / 'bin'
         agent = subprocess.Popen(
