@@ -15,7 +15,6 @@ USER = 'nobody'
 GROUP, INCREMENTAL, SNAPSHOT = 1000, 1100, 1200
 
 CONFIG = """\
-user = {user}
 datadir = {folder}/data
 socket = {folder}/sock
 pid-file = {folder}/pid
@@ -34,9 +33,9 @@ wsrep-provider-options = "{options}"
 # As oslo.db advises: a client reads what it has written through another node.
 wsrep-sync-wait = 1
 """
-# A node that is killed is started again, and rejoins the other two.
+# A node that gets SIGKILL is started again, and rejoins the other two.
 SUPERVISOR = """\
-while mariadbd "$@"; status=$?; [ $status -gt 128 ]; do set -- "$1"; done
+while mariadbd "$@"; status=$?; [ $status = 137 ]; do set -- "$1"; done
 exit $status
 """
 
@@ -62,8 +61,10 @@ def _start_node(lab: runtime.Lab, home: pathlib.Path, port: int, members: str,
         shutil.chown(path, USER)
     options = (f'gmcast.listen_addr=tcp://127.0.0.1:{port + GROUP};'
                f'ist.recv_addr=127.0.0.1:{port + INCREMENTAL};gcache.size=8M')
-    config = lab.write(f'{home.name}/my.cnf', mariadb.CONFIG + CONFIG.format(
-        user=USER, folder=home, port=port, members=members, options=options,
+    # Of two values the last wins, except for the user.
+    common = mariadb.CONFIG.replace('user = root', f'user = {USER}')
+    config = lab.write(f'{home.name}/my.cnf', common + CONFIG.format(
+        folder=home, port=port, members=members, options=options,
         group=port + GROUP, snapshot=port + SNAPSHOT))
     lab.spawn(home.name, 'sh', '-c', SUPERVISOR, 'sh',
               f'--defaults-file={config}',
