@@ -46,6 +46,8 @@ class TestCase(testtools.TestCase):
         paths = set(_series.by_file())
         paths.update([
             'neutron/conf/experimental.py',
+            'neutron/tests/unit/agent/dhcp/__init__.py',
+            'neutron/agent/dhcp/__init__.py',
             'neutron/tests/unit/extensions/__init__.py',
             'neutron/tests/unit/services/__init__.py',
             'neutron/plugins/ml2/drivers/linuxbridge/mech_driver/'

@@ -16,7 +16,8 @@ from neutron_segdel.patch import tree as trees
 NESTED = ('lib/python*/*-packages', 'usr/lib/python*/*-packages',
           'usr/local/lib/python*/*-packages')
 # In a file that is back to stock, this is what is left of an edited hunk.
-TRACE = 'safe_delete'
+TRACES = ('safe_delete', 'per_segment.', 'is_dhcp_agent_device_id',
+          'shares_namespace', 'def hand_over')
 
 
 class Inspection(NamedTuple):
@@ -28,6 +29,12 @@ class Inspection(NamedTuple):
     is_changed: bool
     # The series that it has in whole, if that is one for its release.
     whole: Optional[_series.Series]
+
+    @property
+    def lacks_routed_dhcp(self) -> bool:
+        """It needs the second diff, which does not fit its DHCP code."""
+        return len(self.fitting.paths) == 1 and bool(
+            families._routed_dhcp_candidates(self.stock.read))
 
 
 def inspect(directory: pathlib.Path) -> Inspection:
@@ -41,7 +48,8 @@ def inspect(directory: pathlib.Path) -> Inspection:
         candidates = families.candidates(
             stock.read(families.SLAAC_FILE) or '',
             stock.read(families._VLAN_UPDATE_FILE) or '')
-        fitting = _first_that_fits(stock, candidates)
+        fitting = _series.with_routed_dhcp(
+            _first_that_fits(stock, candidates), stock)
     except diff.Mismatch as mismatch:
         raise errors.SegdelError(
             f'the patch does not fit {disk.root}, first in {mismatch}: this '
@@ -122,7 +130,7 @@ def _undo_file(text: str, changes: List[diff.FileDiff]) -> Optional[str]:
     for change in changes:
         with contextlib.suppress(diff.Mismatch):
             text = change.reversed().apply(text)
-    if TRACE in text:
+    if any(trace in text for trace in TRACES):
         raise diff.Mismatch(path)
     return text
 
@@ -145,6 +153,7 @@ def _whole_series(disk: trees.Tree, stock: trees.Tree,
                 series != _series.of_family('stein')):
             continue
         with contextlib.suppress(diff.Mismatch):
+            series = _series.with_routed_dhcp(series, stock)
             tree = series.apply(stock)
             if all(tree.read(path) in (None, disk.read(path))
                    for path in _required_files()):

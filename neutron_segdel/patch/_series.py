@@ -1,5 +1,6 @@
 """Today's series for each family, and every series that a release shipped."""
 
+import contextlib
 import functools
 import pathlib
 from typing import Dict
@@ -31,15 +32,29 @@ def load(path: pathlib.Path) -> List[diff.FileDiff]:
 
 
 def of_family(family: str, folder: pathlib.Path = FOLDER) -> Series:
-    """FAMILY.diff, then any FAMILY.2.diff and so on."""
-    return Series(family, (*folder.glob(f'{family}.diff'),
-                           *sorted(folder.glob(f'{family}.*.diff'))))
+    """Only its first diff, which the family's name stands for."""
+    return Series(family, tuple(folder.glob(f'{family}.diff')))
+
+
+def with_routed_dhcp(series: Series, stock: trees.Tree) -> Series:
+    """Add the second diff from the same folder, if one is needed and fits."""
+    if series.family == families.UNFIX:
+        return series
+    for name in families._routed_dhcp_candidates(stock.read):
+        for path in series.paths[0].parent.glob(f'{name}.diff'):
+            with contextlib.suppress(diff.Mismatch):
+                stock.apply(load(path))
+                return series._replace(paths=(*series.paths, path))
+    return series
+
+
+def _folders() -> List[pathlib.Path]:
+    """Today's first. A released text is never edited or removed."""
+    return [FOLDER, *sorted(FOLDER.glob('released-*'))]
 
 
 def known() -> List[Series]:
-    """Today's first. A released text is never edited or removed."""
-    found = (of_family(family, folder)
-             for folder in (FOLDER, *sorted(FOLDER.glob('released-*')))
+    found = (of_family(family, folder) for folder in _folders()
              for family in (*families.FAMILIES, families.UNFIX))
     return [series for series in found if series.paths]
 
@@ -47,8 +62,8 @@ def known() -> List[Series]:
 def by_file() -> Dict[str, List[diff.FileDiff]]:
     """All that any of them does to each file, the longest change first."""
     changes: Dict[str, List[diff.FileDiff]] = {}
-    files = (file for series in known() for path in series.paths
-             for file in load(path))
+    files = (file for folder in _folders()
+             for path in sorted(folder.glob('*.diff')) for file in load(path))
     for file in sorted(files, key=lambda file: -len(file.hunks)):
         changes.setdefault(file.path, []).append(file)
     return changes

@@ -8,10 +8,14 @@ from neutron_segdel import errors
 from neutron_segdel.patch import _export
 from neutron_segdel.patch import _inspection
 from neutron_segdel.patch import applier
+from neutron_segdel.patch import families
 from neutron_segdel.patch import tree as trees
 
 TARGETS = {'apply': applier.PATCHED, 'revert': applier.STOCK,
            'unfix': applier.UNFIXED}
+_LEFT_OUT = ("The routed DHCP diff is left out, as this tree's DHCP code was "
+             'edited or is newer than it. Restore that code, or port '
+             f'{families.diff_path("dhcp-28")}.')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +47,8 @@ def _print_status(found: _inspection.Inspection) -> None:
     print(describe(status))
     if status.state == applier.PATCHED and found.whole != found.fitting:
         print('That is not the text that fits today; "apply" upgrades it.')
+    if status.state == applier.PATCHED and found.lacks_routed_dhcp:
+        print(_LEFT_OUT)
 
 
 def _print_changes(tree: trees.Tree) -> None:
@@ -57,14 +63,18 @@ def _print_changes(tree: trees.Tree) -> None:
 
 
 def _change(tree: trees.Tree, action: str) -> None:
+    has_agent_code = any(path.startswith('neutron/agent/') for path in
+                         tree._changes_from(trees.Tree(tree.root)))
     changed = tree.save()
     _print_status(_inspection.inspect(tree.root))
     if not changed:
         print('Nothing to change.')
         return
     print('Restart the Neutron API and RPC servers (neutron-server, or the '
-          'WSGI service and neutron-rpc-server) on every controller. The '
-          'agents need no restart.')
+          'WSGI service and neutron-rpc-server) on every controller.')
+    print('Do the same on every host with a DHCP agent, and restart those '
+          'agents, in any order.' if has_agent_code
+          else 'The agents need no restart.')
     if action != 'revert':
         print('Upgrading or reinstalling the Neutron package undoes this '
               'change.')
@@ -73,6 +83,8 @@ def _change(tree: trees.Tree, action: str) -> None:
 def run(args: argparse.Namespace) -> int:
     found = _inspection.inspect(args.directory)
     if args.action == 'export':
+        if found.lacks_routed_dhcp:
+            print(_LEFT_OUT, file=sys.stderr)
         sys.stdout.buffer.write(
             _export.mailbox(found).encode('utf-8', 'surrogateescape'))
     elif args.action == 'status':

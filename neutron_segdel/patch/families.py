@@ -3,6 +3,7 @@
 import hashlib
 import pathlib
 import re
+from typing import Callable
 from typing import List
 from typing import Optional
 
@@ -53,3 +54,16 @@ def candidates(slaac_file_text: str, ml2_plugin_text: str = '') -> List[str]:
     if SLAAC_CHECK in slaac_file_text:
         return ['epoxy', 'train']
     return ['early-train' if _VLAN_UPDATE in ml2_plugin_text else 'stein']
+
+
+def _routed_dhcp_candidates(read: Callable[[str], Optional[str]]) -> List[str]:
+    """None before Neutron 22, which began to run a dnsmasq per segment."""
+    agent = read('neutron/agent/dhcp/agent.py') or ''
+    driver = read('neutron/agent/linux/dhcp.py') or ''
+    if 'sid_subnets' not in agent:
+        return []
+    if 'network = new_network' in agent:
+        return ['dhcp-28']
+    if 'unregister(self.network.id' in driver:
+        return ['dhcp-23', 'dhcp-22']
+    return ['dhcp-24']

@@ -9,18 +9,21 @@ import ddt
 
 from neutron_segdel import errors
 from neutron_segdel.lab import environments
+from neutron_segdel.patch import _inspection
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import families
 from tests import base
 from tools import make_diffs
 
 MODULE = 'neutron/services/segments/safe_delete.py'
-RELEASES = ['14.4.2', '15.0.2', '16.0.0', '29.0.0']
+RELEASES = ['14.4.2', '15.0.2', '16.0.0', '22.0.0', '23.0.0', '25.2.3',
+            '29.0.0']
 if os.environ.get('SEGDEL_TEST_ALL_RELEASES'):
-    RELEASES += [f'{series}.0.0' for series in (14, 15, *range(17, 29))] + [
-        '15.1.0', '15.2.0', '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0',
-        '19.7.0', '20.5.0', '21.2.1', '22.2.1', '23.5.0', '24.2.2', '25.2.3',
-        '26.0.6', '27.0.4', '28.0.2']
+    RELEASES = sorted({
+        *RELEASES, *(f'{series}.0.0' for series in range(14, 29)), '15.1.0',
+        '15.2.0', '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0', '19.7.0',
+        '20.5.0', '21.2.1', '22.0.2', '22.1.0', '22.2.0', '22.2.1', '23.1.0',
+        '23.2.0', '23.5.0', '24.2.2', '26.0.6', '27.0.4', '28.0.2'})
 
 
 @ddt.ddt
@@ -54,6 +57,8 @@ class ApplierTest(base.TestCase):
         said = self.patch_command('apply', tree).stdout
         self.assertIn('Restart the Neutron API', said)
         self.assertIn('undoes', said)
+        self.assertIn('restart those agents' if version >= '22'
+                      else 'The agents need no restart', said)
         self.assertIn('patched', self.patch_command('status', tree).stdout)
         self.assertIn('Nothing to', self.patch_command('apply', tree).stdout)
         # No import was removed that this release still uses.
@@ -69,9 +74,9 @@ class ApplierTest(base.TestCase):
         ours, theirs = (self.neutron_tree(version, name) for name in 'ab')
         (ours / 'releasenotes/notes').mkdir(parents=True)
         applier.set_state(ours, applier.PATCHED)
-        self.call('patch', '-p1', '--fuzz=0', '--no-backup-if-mismatch', '-i',
-                  families.diff_path(applier.status(ours).family), cwd=theirs,
-                  umask=0o022)
+        for path in _inspection.inspect(ours).whole.paths:
+            self.call('patch', '-p1', '--fuzz=0', '--no-backup-if-mismatch',
+                      '-i', path, cwd=theirs, umask=0o022)
         self.assertEqual(base.snapshot(ours), base.snapshot(theirs))
 
     def test_any_state_leads_to_any_other(self):

@@ -40,15 +40,17 @@ class ExportTest(base.TestCase):
         for command in ('init -q', 'add .', 'commit -qm stock',
                         'am --whitespace=error ../series.mbox'):
             self.run_in(tree, 'git', *command.split())
-        author, subject, *body = self.run_in(
-            tree, 'git', 'log', '-1', '--format=%an%n%s%n%b').splitlines()
+        messages = self.run_in(tree, 'git', 'log', '-z', '--reverse',
+                               '--format=%an%n%s%n%b').split('\0')[1:-1]
         shutil.rmtree(tree / '.git')
 
         self.assertEqual(self.patched, base.snapshot(tree))
-        self.assertEqual(AUTHOR, author)
-        self.assertLessEqual(len(subject), 50)
-        self.assertLessEqual(max(map(len, body)), 72)
-        self.assertIn('Related-Bug: #1878632', body)
+        self.assertEqual(1 + (version >= '22'), len(messages))
+        self.assertIn('Related-Bug: #1878632', messages[0])
+        for author, subject, *body in map(str.splitlines, messages):
+            self.assertEqual(AUTHOR, author)
+            self.assertLessEqual(len(subject), 50)
+            self.assertLessEqual(max(map(len, body)), 72)
 
     @ddt.data('16.0.0', '29.0.0')
     def test_patch_needs_no_offset(self, version):

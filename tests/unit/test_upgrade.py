@@ -75,6 +75,24 @@ class UpgradeTest(base.TestCase):
         self.assertRegex(self.said('status', tree), '^partial: ')
         self.assert_reverts_and_upgrades(tree, '29.0.0')
 
+    @ddt.data('epoxy', 'dhcp-28')
+    def test_one_diff_of_the_series(self, name):
+        tree = self.checkout('29.0.0')
+        self.gnu_patch(tree, families.diff_path(name))
+        self.assertRegex(self.said('status', tree), '^partial: ')
+        self.assert_reverts_and_upgrades(tree, '29.0.0')
+
+    def test_edited_dhcp_code_does_not_strand_a_patched_tree(self):
+        tree = self.checkout('29.0.0')
+        agent = tree / 'neutron/agent/dhcp/agent.py'
+        agent.write_text(agent.read_text().replace('old_cidrs', 'cidrs'))
+        edited = base.snapshot(tree)
+        self.gnu_patch(tree, RELEASED / 'epoxy.diff')
+        self.assertRegex(self.said('apply', tree),
+                         '^patched: .*\nThe routed DHCP diff is left out')
+        self.said('revert', tree)
+        self.assertEqual(edited, base.snapshot(tree))
+
     def test_tests_installed_later(self):
         tree = self.checkout('29.0.0')
         (tree / 'neutron/tests').rename(self.tmp / 'later')
