@@ -11,7 +11,7 @@ from typing import Any
 AUTO_DELETE = 'auto-delete'
 UPSTREAM_RULES = (AUTO_DELETE, 'user ports block', 'subnets block')
 STRICT_RULES = ('harmless refusal', 'named blockers', 'bind race',
-                'subnet race', 'SLAAC teardown', 'VLAN race')
+                'subnet race', 'SLAAC teardown', 'VLAN race', 'routed DHCP')
 RULES = UPSTREAM_RULES + STRICT_RULES
 
 
@@ -87,4 +87,8 @@ SCENARIOS = {
     'test_vlan_race': Scenario('VLAN race', [_VLAN]),
     'test_slaac_subnet_then_segment':
         Scenario('SLAAC teardown', [IPV6, _ROUTED_DHCP]),
+    'test_routed_subnet_is_replaced':
+        Scenario('routed DHCP', [ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
+    'test_routed_dhcp_port_is_remade':
+        Scenario('routed DHCP', [ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
 }

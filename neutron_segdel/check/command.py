@@ -45,6 +45,7 @@ _AT_STAKE = {
     'subnet race': 'a subnet request may get HTTP 500',
     'SLAAC teardown': 'a routed SLAAC subnet may not delete',
     'VLAN race': 'two networks may be given the same VLAN',
+    'routed DHCP': 'a change to a routed network may stop its DHCP',
 }
 
 APPLY = 'run "segdel patch apply" on each controller'
@@ -77,6 +78,8 @@ def advice(rule: str, outcome: str) -> str:
         return 'mend the error shown, and check again'
     if rule == catalog.AUTO_DELETE:
         return f'{APPLY}, or upgrade to 15.2.0, 16.1.0, 17.0.0 or later'
+    if rule == 'routed DHCP':
+        return f'{APPLY} and DHCP host'
     if rule in catalog.STRICT_RULES:
         return f'{APPLY}; upgrading does not mend it'
     return 'look for local changes: every release keeps this rule'
@@ -168,7 +171,7 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
     physnets = survey.candidate_physnets(login, args.physnet)
     prefix = leftovers.new_prefix()
     plan = PLAN.format(
-        login=login, prefix=prefix, networks=20 if args.strict else 10,
+        login=login, prefix=prefix, networks=22 if args.strict else 10,
         physnets=' or '.join(physnets))
     if args.strict:
         plan += f'\n{STRICT_WARNING}'

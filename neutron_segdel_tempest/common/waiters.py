@@ -1,6 +1,7 @@
 """Waits for a named condition, each with a deadline."""
 
 from collections.abc import Callable
+from collections.abc import Sequence
 import time
 from typing import Any
 from typing import TypeVar
@@ -32,15 +33,19 @@ def wait_for(wanted: str, look: Callable[[], State],
     return state
 
 
+def _dhcp_ports(cloud: clouds.Cloud,
+                subnets: Sequence[clouds.Resource]) -> list[clouds.Resource]:
+    """Those with an address on all of ``subnets``."""
+    subnet_ids = {subnet['id'] for subnet in subnets}
+    return [port for port in cloud.list_ports(subnets[0]['network_id'])
+            if port['device_owner'] == clouds.DHCP and
+            subnet_ids <= {ip['subnet_id'] for ip in port['fixed_ips']}]
+
+
 def wait_for_dhcp_ports(cloud: clouds.Cloud, subnets: list[dict[str, Any]],
                         count: int) -> list[clouds.Resource]:
     """Wait for ``count`` ACTIVE DHCP ports that serve all of ``subnets``."""
     subnet_ids = {subnet['id'] for subnet in subnets}
-
-    def look() -> list[clouds.Resource]:
-        return [port for port in cloud.list_ports(subnets[0]['network_id'])
-                if port['device_owner'] == clouds.DHCP and
-                subnet_ids <= {ip['subnet_id'] for ip in port['fixed_ips']}]
 
     def are_active(ports: list[clouds.Resource]) -> bool:
         if any(port['binding:vif_type'] == 'binding_failed' for port in ports):
@@ -52,4 +57,4 @@ def wait_for_dhcp_ports(cloud: clouds.Cloud, subnets: list[dict[str, Any]],
 
     return wait_for(
         f'{count} ACTIVE DHCP port(s) on subnet(s) {", ".join(subnet_ids)}',
-        look, are_active, clouds.describe_ports)
+        lambda: _dhcp_ports(cloud, subnets), are_active, clouds.describe_ports)

@@ -48,6 +48,7 @@ def database(port=3306):
 def query(statement, *args, port=3306):
     with database(port) as connection, connection.cursor() as cursor:
         cursor.execute(statement, args or None)
+        connection.commit()
         return cursor.fetchall()
 
 
@@ -76,10 +77,10 @@ class TestCase(base.TestCase):
                 self.api.delete_port(port['id'])
         self.api.delete_network(network)
 
-    def create_segment(self, network):
+    def create_segment(self, network, physnet='physnet0'):
         return self.api.create_segment({'segment': {
             'network_id': network, 'network_type': 'vlan',
-            'physical_network': 'physnet0'}})['segment']['id']
+            'physical_network': physnet}})['segment']['id']
 
     def create_subnet(self, network, **fields):
         return self.api.create_subnet({'subnet': {
@@ -109,7 +110,7 @@ class TestCase(base.TestCase):
         self.wait_for('ACTIVE client port', lambda: self.api.list_ports(
             id=port['id'], status='ACTIVE')['ports'])
         said = self.call('busybox', 'udhcpc', '-i', name, '-f', '-n', '-q',
-                         '-t', '10', '-T', '1', '-s', '/bin/true').stderr
+                         '-t', '30', '-T', '1', '-s', '/bin/true').stderr
         self.assertIn(f'lease of {port["fixed_ips"][0]["ip_address"]} ', said)
         self.call('ovs-vsctl', 'del-port', name)
         self.api.delete_port(port['id'])

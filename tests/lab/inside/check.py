@@ -56,6 +56,11 @@ class CheckTest(base.TestCase):
     def networks(self):
         return [net['id'] for net in self.api.list_networks()['networks']]
 
+    def dhcp_remains(self):
+        return (os.listdir('/run/netns'),
+                [process.cmdline() for process in psutil.process_iter(['name'])
+                 if process.info['name'] == 'dnsmasq'])
+
     def verdict(self, *flags, status, **changes):
         said = self.check('--json=out.json', *flags, answer='y\n',
                           status=status, **changes).stdout
@@ -75,6 +80,8 @@ class Patched(CheckTest):
     def test_strict_verdict(self):
         self.assertEqual(dict.fromkeys(catalog.RULES, 'holds'),
                          self.verdict('--strict', status=0))
+        self.wait_for('end of dnsmasq and its namespaces',
+                      lambda: self.dhcp_remains() == ([], []))
 
 
 class Stock(CheckTest):
@@ -88,11 +95,6 @@ class Stock(CheckTest):
 @ddt.ddt
 class Safety(CheckTest):
     """On a Neutron that keeps the upstream rules."""
-
-    def dhcp_remains(self):
-        return (os.listdir('/run/netns'),
-                [process.cmdline() for process in psutil.process_iter(['name'])
-                 if process.info['name'] == 'dnsmasq'])
 
     def test_default_is_harmless_and_says_what_it_left_out(self):
         base.query('CREATE TABLE routed (version INT, dhcp INT)')
