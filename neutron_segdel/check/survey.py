@@ -17,8 +17,8 @@ class Layout:
     backend: str = 'agents'
 
 
-def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
-    """Those that the most DHCP hosts map come first, then OVN's."""
+def _agents(login: logins.Login) -> list[hosts.Agent]:
+    """Raises unless this is an admin, on a Neutron with segments."""
     aliases = {extension['alias'] for extension in
                login.api.list_extensions()['extensions']}
     if 'segment' not in aliases:
@@ -34,7 +34,12 @@ def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
         raise errors.SegdelError(
             f'{login.access.username} is not an admin, and segments are '
             'admin-only; log in with the admin role')
+    return list(agents)
 
+
+def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
+    """Those that the most DHCP hosts map come first, then OVN's."""
+    agents = _agents(login)
     mapped = [hosts.physnets_by_dhcp_host(agents),
               hosts._physnets_by_chassis(agents)]
     if not any(mapped):

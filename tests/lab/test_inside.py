@@ -21,7 +21,7 @@ class InsideTest(base.TestCase):
     def test_patched_newest_release(self):
         self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
                         'witness.Patched', 'check.Patched',
-                        '.matrix.quick.Patched')
+                        '.matrix.quick.Patched', 'routed_dhcp')
 
     def test_stock_newest_release(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'check.Safety',
@@ -30,6 +30,9 @@ class InsideTest(base.TestCase):
     def test_stock_newest_release_behind_logins_and_proxies(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'check_logins.Stock',
                         'check_faults.Stock', '.matrix.quick.Stock')
+
+    def test_audit_on_stock(self):
+        self.run_inside('--neutron 29.0.0 --state stock', 'audit.Stock')
 
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'witness.Unfixed',
@@ -41,7 +44,7 @@ class InsideTest(base.TestCase):
                         'extras.Patched')
 
     def test_ovn(self):
-        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn')
+        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn', 'audit.Healthy')
 
     def test_galera(self):
         self.run_inside('--neutron 29.0.0 --with galera',

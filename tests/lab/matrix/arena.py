@@ -134,12 +134,12 @@ class Arena(fixtures.Fixture):
         sent[other] = start(other)
         wait_for(lambda: sent[other].done() or self.is_blocked(other))
         thieves = []
-        if was_held and sent[other].done() and ('physnet0', VLAN) not in (
+        if was_held and sent[other].done() and ('physnet0', case.vlan) not in (
                 base.query(invariants.ALLOCATED)):
             # Another network takes the id that has just been freed.
             thieves.append(self.pool.submit(
                 self.send, 'POST', 'v2.0/networks',
-                {'network': provider(VLAN)}, side=other))
+                {'network': provider(case.vlan)}, side=other))
             wait_for(lambda: thieves[0].done() or self.is_blocked(other))
         self.before_release()
         gate.open()

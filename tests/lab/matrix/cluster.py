@@ -39,9 +39,7 @@ class Late(Across):
         self.brake = base.database(self.late_port)
         self.brake.cursor().execute('SET wsrep_on = OFF')
         self.brake.cursor().execute('SELECT * FROM brake FOR UPDATE')
-        with base.database() as connection:
-            connection.cursor().execute('UPDATE brake SET pulls = pulls + 1')
-            connection.commit()
+        base.query('UPDATE brake SET pulls = pulls + 1')
 
     def before_release(self):
         with self.brake, base.database(self.late_port) as late:

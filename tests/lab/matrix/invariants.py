@@ -64,8 +64,5 @@ def broken(before, deleted, maybe_deleted=()):
 
 def free_lost_ids():
     """So that one case's damage is not the next one's."""
-    with base.database() as connection:
-        connection.cursor().execute(
-            'UPDATE ml2_vlan_allocations SET allocated = '
-            f'(physical_network, vlan_id) IN ({IN_USE})')
-        connection.commit()
+    base.query('UPDATE ml2_vlan_allocations SET allocated = '
+               f'(physical_network, vlan_id) IN ({IN_USE})')
