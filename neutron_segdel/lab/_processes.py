@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from collections.abc import Mapping
 from collections.abc import Sequence
 import contextlib
-import os
 import pathlib
-import signal
 import socket
 import subprocess
 import threading
 import time
+
+import psutil
 
 from neutron_segdel import errors
 from neutron_segdel.lab import _places
@@ -39,13 +39,20 @@ class Processes:
         self._daemons[name] = self._popen(name, argv, host, environ)
         return self._daemons[name].pid
 
-    def _kill(self, names: Iterable[str]) -> None:
-        """End those daemons with their workers, and stop watching them."""
-        for name in names:
-            if process := self._daemons.pop(name, None):
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
+    def _kill(self, names: Iterable[str], forker: str) -> None:
+        """End those daemons, their workers, and what ``forker`` has forked."""
+        ended = [self._daemons.pop(name) for name in names
+                 if name in self._daemons]
+        # Not by group, since oslo.service's workers start their own.
+        doomed = psutil.Process(self._daemons[forker].pid).children(True)
+        for daemon in ended:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(daemon.pid)
+                doomed += [parent, *parent.children(True)]
+        for process in doomed:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(doomed, self.deadline)
 
     def run(self, name: str, *argv: Argument,
             host: _places.Host = _places.MAIN_HOST, **environ: str) -> None:

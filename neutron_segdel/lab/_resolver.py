@@ -58,6 +58,10 @@ def dates(metadata: _metadata.Metadata) -> list[datetime.date]:
 
 
 def environment(metadata: _metadata.Metadata, constraints: str) -> Resolved:
+    if constraints and not pathlib.Path(constraints).read_bytes().strip():
+        raise errors.SegdelError(
+            f'{constraints} is empty, so nothing would be pinned; fetch it '
+            'again, or leave --constraints out')
     pythons = fitting_pythons(metadata)
     is_old = int(pythons[0].partition('.')[2]) < 10
     wanted = '\n'.join([*metadata.requirements,

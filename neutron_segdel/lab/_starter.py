@@ -10,6 +10,7 @@ from neutron_segdel import errors
 from neutron_segdel import progress
 from neutron_segdel.lab import _sources
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.services import _libraries
 from neutron_segdel.lab.services import _tree
 
 
@@ -50,7 +51,7 @@ def restart(lab: runtime.Lab) -> None:
     try:
         if has_tree:
             _tree.stage(lab)
-        lab._kill(lab._neutron_daemons)
+        lab._kill(lab._neutron_daemons, _libraries.NAME)
         for service in services:
             lab.ready_file(service.name).unlink(missing_ok=True)
         if has_tree:
@@ -58,7 +59,7 @@ def restart(lab: runtime.Lab) -> None:
         try:
             start(lab, services)
         except errors.SegdelError as error:
-            lab._kill(lab._neutron_daemons)
+            lab._kill(lab._neutron_daemons, _libraries.NAME)
             raise errors.SegdelError(
                 f'{error}\nNeutron is stopped; mend it and restart again'
             ) from error

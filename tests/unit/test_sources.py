@@ -32,8 +32,10 @@ class TopologyTest(base.TestCase):
                          [topology.dhcp_agents_per_network,
                           topology.tempest['dhcp_agents_per_network']])
 
-    def test_each_service_comes_after_those_that_it_needs(self):
-        order = _topology.describe(spec.Spec(extras=_topology.EXTRAS)).order
+    @ddt.data(['heat', 'sriov', 'second-host', 'linuxbridge'],
+              ['heat', 'sriov', 'ovn', 'galera'])
+    def test_each_service_comes_after_those_that_it_needs(self, extras):
+        order = _topology.describe(spec.Spec(extras=extras)).order
         for index, after in enumerate(order.values()):
             self.assertLessEqual(set(after), set(list(order)[:index]))
 
@@ -96,6 +98,12 @@ class TreeTest(base.TestCase):
         constraints.write_text('Paste===3.5.0\n')
         self.assertRegex(_sources.Tree(self.tree(), str(
             constraints)).environment.lock.read_text(), r'paste==3\.5\.0\n')
+
+    def test_empty_constraints_are_refused(self):
+        (self.tmp / 'empty.txt').touch()
+        self.assertIn('is empty', str(self.assertRaises(
+            errors.SegdelError,
+            _sources.Tree(self.tree(), str(self.tmp / 'empty.txt')).ensure)))
 
     def test_edited_tree_is_sent_to_as_is(self):
         tree = self.tree('neutron/plugins/ml2/db.py', 'still bound', 'bound')

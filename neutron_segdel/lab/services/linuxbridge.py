@@ -43,6 +43,8 @@ def _add_host(lab: runtime.Lab) -> None:
 
 
 def start(lab: runtime.Lab) -> None:
+    if _HOST not in lab.hosts:
+        _add_host(lab)
     host, [physnet] = lab.hosts[_HOST], lab.topology.nodes[_HOST].physnets
     agent.spawn(lab, host, BINARY, CONFIG.format(physnet=physnet))
     dhcp.start(lab, host, 'linuxbridge')

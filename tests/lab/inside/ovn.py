@@ -9,9 +9,21 @@ from neutronclient.v2_0 import client
 
 from neutron_segdel.lab import runtime
 from neutron_segdel_tempest import catalog
+from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import check
 from tests.lab.inside import side_server
+
+MAPPED = 'physnet0:br-physnet0'
+PLUGIN_PHASE = """
+for library in text bridge ovn; do source devstack/lib/$library; done
+function sudo { "$@"; }
+function is_service_enabled { true; }
+Q_AGENT=ovn OVS_DATAPATH_TYPE=netdev SEGDEL_SEGMENT_PHYSNET=blue
+OVS_BRIDGE_MAPPINGS=blue:br-blue
+_segdel_map_ovn_bridge
+_segdel_map_ovn_bridge
+"""
 
 
 class OneSwitch(base.TestCase):
@@ -59,6 +71,17 @@ class SwitchPerSegment(OneSwitch):
             '[ovn]\nlogical_switch_per_vlan_segment = true\n'))
         self.api = client.Client(session=base.login(),
                                  endpoint_override=server.url)
+
+
+class DevStack(base.TestCase):
+    def test_neutron_learns_of_the_plugins_mapping(self):
+        self.call('bash', '-ec', PLUGIN_PHASE, cwd=outer.CHECKOUT)
+        self.addCleanup(self.call, 'ovs-vsctl', 'set', 'Open_vSwitch', '.',
+                        'external_ids:ovn-bridge-mappings=' + MAPPED)
+        self.wait_for('new mapping', lambda: [
+            f'{MAPPED},blue:br-blue'] == [
+                agent['configurations']['bridge-mappings'] for agent in
+                self.api.list_agents(binary='ovn-controller')['agents']])
 
 
 class Check(check.CheckTest):

@@ -4,6 +4,7 @@ import os
 import pathlib
 
 from neutronclient.common import exceptions
+import psutil
 
 from tests.lab.inside import base
 
@@ -32,6 +33,10 @@ class RestartTest(base.TestCase):
         text = guard.read_text()
         self.assertIn('my own words', self.refusal())
 
+        old = [process for process in psutil.process_iter(['cmdline'])
+               if ''.join(process.info['cmdline']).startswith('neutron-')]
+        self.assertGreater(len(old), 2)
+
         guard.write_text('def (\n' + text)
         self.assertIn(f'"{guard}", line 1',
                       self.segdel('restart', status=2).stderr)
@@ -43,6 +48,8 @@ class RestartTest(base.TestCase):
         guard.write_text(text.replace('my own words', 'other words'))
         self.add_migration()
         self.segdel('restart')
+        self.assertEqual([], [process.cmdline() for process in old
+                              if process.is_running()])
         self.assertIn('other words', self.refusal())
         self.assertEqual((), base.query('SELECT * FROM mine'))
         # The agents are back too.

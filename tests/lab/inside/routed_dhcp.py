@@ -3,11 +3,29 @@
 Each of these fails on stock 29.0.0.
 """
 
+import contextlib
 import os
 
 import psutil
 
 from tests.lab.inside import base
+
+
+@contextlib.contextmanager
+def agent_held():
+    agent = [process for process in psutil.process_iter(['cmdline'])
+             if 'neutron-dhcp-agent' in ''.join(process.info['cmdline'][:1])]
+    assert agent, 'no DHCP agent was found'
+    with contextlib.ExitStack() as stack:
+        for process in agent:
+            process.suspend()
+            stack.callback(resume, process)
+        yield
+
+
+def resume(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process.resume()
 
 
 class RoutedDhcpTest(base.TestCase):
@@ -68,22 +86,21 @@ class RoutedDhcpTest(base.TestCase):
         subnet = self.subnet(1, self.segment)
         self.wait_for('DHCP port', lambda: self.api.list_ports(
             network_id=self.network)['ports'])
-        # The agent is held, so that the delete always falls in the set-up.
-        agents = [process for process in psutil.process_iter(['cmdline']) if
-                  'neutron-dhcp-agent' in ''.join(process.info['cmdline'][:1])]
-        for agent in agents:
-            agent.suspend()
-        try:
+        with agent_held():
             self.assertEqual([], self.servers(), 'the set-up is over')
             self.api.delete_subnet(subnet)
-        finally:
-            for agent in agents:
-                agent.resume()
         self.api.delete_segment(self.segment)
         # Once a later network is served, the agent has passed this one.
         later = self.create_network('physnet0')
         self.create_subnet(later)
         self.dhcp_port(later)
+        self.assert_teardown_leaves_nothing()
+
+    def test_network_deleted_while_the_agent_is_down(self):
+        self.live_subnet(1, self.segment)
+        with agent_held():
+            self.delete_network(self.network)
+            self.segdel('restart')
         self.assert_teardown_leaves_nothing()
 
     def test_live_subnet_is_given_its_segment(self):
