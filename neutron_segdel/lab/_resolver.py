@@ -24,6 +24,8 @@ HALF_YEAR = datetime.timedelta(days=182)
 UNDATED = ('setuptools', 'tempita', 'wheel')
 # The newest that a lab is known to run.
 PYROUTE2 = '0.8.1'
+# OpenStack's constraints held it back for over a year after its release.
+SQLALCHEMY_2 = datetime.date(2024, 4, 15)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -114,6 +116,8 @@ def _additions(metadata: _metadata.Metadata, is_pinned: bool) -> list[str]:
     # Later ones have no pkg_resources, or cannot read old names.
     added.append('setuptools<76' if metadata.date.year > 2023 else
                  'setuptools<69')
+    if dates(metadata)[0] < SQLALCHEMY_2:
+        added.append('SQLAlchemy<2')
     if dates(metadata)[0].year < 2023:
         added.append('tempita==0.6.0')
     return added
