@@ -7,6 +7,7 @@ from neutronclient.common import exceptions
 from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import check
+from tests.lab.inside import proxy
 from tests.lab.inside import side_server
 from tests.lab.matrix import arena as arenas
 
@@ -120,6 +121,22 @@ class Stock(Healthy):
         self.create_segment(port['network_id'], 'physnet1')
         self.assertIn(('dangling binding', port['id'], True),
                       self.audit(status=1))
+
+    def test_a_few_reads_and_no_write(self):
+        for _ in range(3):
+            self.create_port(self.create_network('physnet0'), 'lab')
+        front = self.useFixture(proxy.Proxy(lambda *_: None))
+        self.audit(f'--os-network-endpoint-override={front.url}', status=0)
+        self.assertEqual([6, 6, 4], [
+            len(front.seen), front.count('GET '),
+            sum('fields=' in request for request in front.seen)])
+
+    def test_failed_request_is_no_clean_bill(self):
+        front = self.useFixture(proxy.Proxy(
+            lambda path, _: (503, {}, b'') if '/ports' in path else None))
+        self.audit(f'--os-network-endpoint-override={front.url}', status=2)
+        self.assertIn('503', self.said.stderr)
+        self.assertEqual('', self.said.stdout)
 
     def test_reads_every_page(self):
         server = self.useFixture(side_server.Server(
