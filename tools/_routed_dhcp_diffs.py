@@ -101,6 +101,11 @@ if (old_cidrs == new_cidrs and per_segment.layout(old_network) ==
         return utils.is_dhcp_agent_device_id(
             port['device_id'], port['network_id'], self.conf.host)
 """)
+    insert(draft, AGENT, "            # Let's ensure that we clean", """\
+            if network and per_segment.lacks_port(self.conf, network):
+                # A refresh of the cache has overtaken this notification.
+                self.schedule_resync("Agent port was deleted", network.id)
+""")
     line = '        self.cache.remove_port(port)\n'
     draft.replace(AGENT, line, line + """\
         if per_segment.is_segments_port(self.conf, port):

@@ -75,6 +75,19 @@ def is_segments_port(conf, port):
         port['network_id'], conf.host))
 
 
+def lacks_port(conf, network):
+    """Whether one of a cached network's servers has lost its port."""
+    return any(_find_port(conf, network, segment) is None
+               for segment, part in _servers(network)
+               if any(subnet.enable_dhcp for subnet in part.subnets))
+
+
+def _find_port(conf, network, segment):
+    device_id = utils.get_dhcp_agent_device_id(
+        network.id, conf.host, segment.segmentation_id if segment else None)
+    return next((p for p in network.ports if p.device_id == device_id), None)
+
+
 def _servers(network):
     """Return each server's segment, and the network as that server sees it."""
     segments = {s.id: s for s in network.get('segments') or ()}
@@ -133,17 +146,10 @@ def _retire(agent, network, segment, heirs):
 
     The port's address is the DNS server in the leases that are out.
     """
-    def find_port(of_segment):
-        device_id = utils.get_dhcp_agent_device_id(
-            network.id, agent.conf.host,
-            of_segment.segmentation_id if of_segment else None)
-        return next((p for p in network.ports if p.device_id == device_id),
-                    None)
-
-    port = find_port(segment)
+    port = _find_port(agent.conf, network, segment)
     subnet_ids = {ip.subnet_id for ip in port.fixed_ips} if port else set()
     for heir, part in heirs:
-        if find_port(heir) in (None, port) and any(
+        if _find_port(agent.conf, network, heir) in (None, port) and any(
                 s.enable_dhcp and s.id in subnet_ids for s in part.subnets):
             return agent._call_driver('hand_over', network, segment=segment,
                                       port=port, heir=heir)

@@ -141,6 +141,15 @@ class TestAgent(AgentTestCase):
         self.assertIn(NETWORK_ID, self.agent.needs_resync_reasons)
         self.assertEqual([], self.calls())
 
+    def test_port_that_the_cache_has_lost_is_replaced(self):
+        payload = {'port_id': 'unknown', 'network_id': NETWORK_ID}
+        self.agent.cache.put(network([dhcp_port(1, 'a')], a=1))
+        self.agent._port_delete(payload)
+        self.assertNotIn(NETWORK_ID, self.agent.needs_resync_reasons)
+        self.agent.cache.put(network(a=1))
+        self.agent._port_delete(payload)
+        self.assertIn(NETWORK_ID, self.agent.needs_resync_reasons)
+
     def test_is_port_on_this_agent(self):
         port = dhcp_port(1, 'a')
         self.assertTrue(self.agent._is_port_on_this_agent(port))

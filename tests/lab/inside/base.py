@@ -4,11 +4,13 @@ from concurrent import futures
 import logging
 import os
 import pathlib
+import re
 import time
 
 from keystoneauth1 import loading
 from keystoneauth1 import session
 from neutronclient.v2_0 import client
+import psutil
 import pymysql
 
 from tests import base
@@ -50,6 +52,12 @@ def query(statement, *args, port=3306):
         cursor.execute(statement, args or None)
         connection.commit()
         return cursor.fetchall()
+
+
+def processes(pattern):
+    """Those whose command line starts so. A zombie has none."""
+    return [process for process in psutil.process_iter(['cmdline'])
+            if re.match(pattern, ' '.join(process.info['cmdline'] or ()))]
 
 
 class TestCase(base.TestCase):

@@ -4,7 +4,6 @@ import os
 import pathlib
 
 from neutronclient.common import exceptions
-import psutil
 
 from tests.lab.inside import base
 
@@ -33,8 +32,7 @@ class RestartTest(base.TestCase):
         text = guard.read_text()
         self.assertIn('my own words', self.refusal())
 
-        old = [process for process in psutil.process_iter(['cmdline'])
-               if ''.join(process.info['cmdline']).startswith('neutron-')]
+        old = base.processes('neutron-')
         self.assertGreater(len(old), 2)
 
         guard.write_text('def (\n' + text)

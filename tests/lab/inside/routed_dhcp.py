@@ -13,8 +13,7 @@ from tests.lab.inside import base
 
 @contextlib.contextmanager
 def agent_held():
-    agent = [process for process in psutil.process_iter(['cmdline'])
-             if 'neutron-dhcp-agent' in ''.join(process.info['cmdline'][:1])]
+    agent = base.processes('neutron-dhcp-agent')
     assert agent, 'no DHCP agent was found'
     with contextlib.ExitStack() as stack:
         for process in agent:
@@ -41,9 +40,7 @@ class RoutedDhcpTest(base.TestCase):
             super().delete_network(network)
 
     def servers(self):
-        return [process for process in psutil.process_iter(['name', 'cmdline'])
-                if process.info['name'] == 'dnsmasq' and
-                self.network in ''.join(process.info['cmdline'] or ())]
+        return base.processes(f'dnsmasq .*{self.network}')
 
     def wait_for_servers(self, count):
         self.wait_for(f'{count} dnsmasq', lambda: len(self.servers()) == count)
@@ -79,6 +76,15 @@ class RoutedDhcpTest(base.TestCase):
     def test_deleted_port(self):
         subnet = self.live_subnet(1, self.segment)
         self.api.delete_port(self.port_on(subnet)['id'])
+        self.port_on(subnet)
+        self.assert_lease(self.network, subnet)
+
+    def test_port_deleted_behind_a_refresh(self):
+        subnet = self.subnet(1, self.segment)
+        port = self.port_on(subnet)
+        with agent_held():
+            self.api.update_subnet(subnet, {'subnet': {'name': 'refresh'}})
+            self.api.delete_port(port['id'])
         self.port_on(subnet)
         self.assert_lease(self.network, subnet)
 
