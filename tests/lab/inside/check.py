@@ -71,7 +71,10 @@ class CheckTest(base.TestCase):
 
 class Unfixed(CheckTest):
     def test_strict_verdict(self):
-        rules = self.verdict('--strict', status=1)
+        # "prove" runs the other scenarios on this release.
+        rules = self.verdict('--strict', status=1, only=(
+            'test_subnet_then_segment test_user_port_blocks '
+            'test_subnet_blocks test_refusal_keeps_dhcp_port'))
         self.assertEqual(['bug', 'holds', 'holds', 'holds'],
                          [rules[rule] for rule in catalog.RULES[:4]])
 
