@@ -98,7 +98,8 @@ def _read_stream(stream: pathlib.Path) -> list[dict[str, Any]]:
         raise errors.SegdelError(
             f'cannot read {stream}: {error.strerror}. Make it with '
             '"stestr last --subunit"') from error
-    return tests
+    # Some runners list their tests before they run them.
+    return [test for test in tests if test['status'] != 'exists']
 
 
 def of_test(test: Any) -> Result | None:

@@ -85,3 +85,7 @@ class JudgeTest(base.TestCase):
             self.assertIn('absent', self.segdel(
                 'judge', '--state=stock', '--config', config, stream,
                 cwd=self.tmp, status=2).stderr)
+
+    def test_listing_a_test_is_no_result(self):
+        self.judge('patched', 0,
+                   extra={f'{PREFIX}.test_subnet_then_segment': 'exists'})

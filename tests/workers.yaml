@@ -1,0 +1,8 @@
+---
+# Two halves of about the same length. Left alone, stestr deals tests out by
+# their number, and one core may get nearly all of the labs.
+- worker:
+    - '^tests\.lab\.test_inside\.(?!.*test_ovn)'
+- worker:
+    - '^(?!tests\.lab\.test_inside\.)'
+    - '^tests\.lab\.test_inside\..*test_ovn'
