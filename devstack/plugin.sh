@@ -25,6 +25,7 @@ case "$1 ${2:-}" in
         ;;
     "unstack "*)
         segdel_stop_sriov_agent
+        _segdel_delete_ovn_bridges
         ;;
     "clean "*)
         segdel_delete_bridges

@@ -83,7 +83,7 @@ function neutron_service_plugin_class_add {
 
 # Only ovs-vsctl is run with sudo. A bridge is a file of its arguments.
 function sudo {
-    [[ -d $ROOT/bridges ]] || return 1
+    [[ -e $ROOT/switch-is-up ]] || return 1
     case "$*" in
         *" get Open_vSwitch"*) cat "$ROOT/etc/ovn" 2>/dev/null || echo ;;
         *" set Open_vSwitch"*) cut -d= -f2 <<<"$5" >"$ROOT/etc/ovn" ;;
@@ -145,6 +145,7 @@ function stack {
     load_libraries
     run_phase stack pre-install
     mkdir -p "$ROOT"/{etc,running,bridges}
+    touch "$ROOT/switch-is-up"
     run_phase stack install
     rm -f "$ROOT"/etc/*
     configure_ml2
@@ -172,8 +173,12 @@ case $ACTION in
         load override-defaults
         load_libraries
         run_phase unstack
+        if [[ $Q_AGENT == ovn && $SKIP_STOP_OVN != True ]]; then
+            rm -f "$ROOT/switch-is-up"
+        fi
         ;;
     clean)
+        bash "$0" unstack "$ROOT" "$PLUGIN"
         load_libraries
         run_phase clean
         ;;

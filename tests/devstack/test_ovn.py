@@ -31,6 +31,13 @@ class OvnTest(base.TestCase):
         self.devstack('clean', localrc=localrc, Q_AGENT='ovn')
         self.assertFalse(bridge.exists())
 
+    @ddt.data(('False', False), ('True', True))
+    @ddt.unpack
+    def test_unstack_deletes_the_bridge_if_it_stops_ovn(self, skip, left):
+        self.stack('25.2.3', Q_AGENT='ovn')
+        self.devstack('unstack', Q_AGENT='ovn', SKIP_STOP_OVN=skip)
+        self.assertEqual(left, (self.tmp / 'bridges/br-physnet0').exists())
+
     @ddt.data(
         ('OVN_BRIDGE_MAPPINGS=physnet1:br-a', 'OVN_BRIDGE_MAPPINGS is'),
         ('PHYSICAL_NETWORK=physnet1', 'PHYSICAL_NETWORK is'),
