@@ -23,8 +23,8 @@ FIELDS = {
 }
 
 
-class Inventory:
-    """Of the whole cloud, or of the given networks. Ports are not kept."""
+class Reader:
+    """Of the whole cloud, or of the given networks."""
 
     def __init__(self, api: Any,
                  network_ids: Collection[str] | None = None) -> None:
@@ -32,12 +32,6 @@ class Inventory:
         self._ids = None if network_ids is None else sorted(network_ids)
         self.counts: collections.Counter[str] = collections.Counter()
         self._now = datetime.datetime.now(datetime.timezone.utc)
-        self.networks = {each['id']: each for each in self.read('networks')}
-        self.subnets = {each['id']: each for each in self.read('subnets')}
-        self.segments: dict[str, list[Resource]] = {
-            key: [] for key in self.networks}
-        for segment in self.read('segments'):
-            self.segments.get(segment['network_id'], []).append(segment)
 
     def read(self, kind: str) -> Iterator[Resource]:
         key = 'id' if kind == 'networks' else 'network_id'
@@ -58,3 +52,17 @@ class Inventory:
             resource.get('updated_at') or '1970-01-01T00:00:00Z',
             '%Y-%m-%dT%H:%M:%S%z')
         return (self._now - changed).total_seconds()
+
+
+class Inventory(Reader):
+    """Keeps all but the ports, which are too many."""
+
+    def __init__(self, api: Any,
+                 network_ids: Collection[str] | None = None) -> None:
+        super().__init__(api, network_ids)
+        self.networks = {each['id']: each for each in self.read('networks')}
+        self.subnets = {each['id']: each for each in self.read('subnets')}
+        self.segments: dict[str, list[Resource]] = {
+            key: [] for key in self.networks}
+        for segment in self.read('segments'):
+            self.segments.get(segment['network_id'], []).append(segment)

@@ -2,12 +2,14 @@
 
 import collections
 from collections.abc import Sequence
-from typing import Any
 
+from neutron_segdel._audit import inventory as inventories
 from neutron_segdel_tempest.common import hosts
 
-Resource = dict[str, Any]
-MAPPINGS = ('bridge_mappings', 'interface_mappings', 'device_mappings')
+Resource = inventories.Resource
+# OVN serves DHCP itself, and SR-IOV cannot plug a DHCP port.
+DHCP_MAPPINGS = ('bridge_mappings', 'interface_mappings')
+MAPPINGS = (*DHCP_MAPPINGS, 'device_mappings')
 OVN_TYPES = ('geneve', 'vxlan', 'local')
 
 
@@ -37,11 +39,11 @@ class Reach:
         self._dhcp = set()
         dhcp_hosts = hosts.physnets_by_dhcp_host(agents)
         for agent in agents:
-            self._hosts[agent['host']].update(_offers(agent))
-            # OVN serves DHCP itself, and SR-IOV cannot plug a DHCP port.
+            offers = _offers(agent)
+            self._hosts[agent['host']].update(offers)
             if agent['host'] in dhcp_hosts and agent['alive'] and any(
-                    key in agent['configurations'] for key in MAPPINGS[:2]):
-                self._dhcp.update(_offers(agent))
+                    key in agent['configurations'] for key in DHCP_MAPPINGS):
+                self._dhcp.update(offers)
 
     def has_dhcp_agent(self, segment: Resource) -> bool:
         return _need(segment) in self._dhcp

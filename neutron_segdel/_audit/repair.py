@@ -24,19 +24,21 @@ def plan(lost: Sequence[findings.Finding]) -> str:
 def restore(api: Any, lost: Sequence[findings.Finding],
             timeout: int) -> Iterator[str]:
     """Yield the id of each subnet as its DHCP port becomes ACTIVE."""
+    by_network: dict[str, set[str]] = {}
+    for each in lost:
+        by_network.setdefault(each.network_id, set()).add(each.id)
     waiting = {}
-    for network in dict.fromkeys(each.network_id for each in lost):
+    for network, subnets in by_network.items():
         # Someone may have taken it down while we asked.
         if api.list_networks(id=network, admin_state_up=True,
                              fields='id')['networks']:
             api.update_network(network, admin_state_up=True)
-            waiting[network] = {each.id for each in lost
-                                if each.network_id == network}
+            waiting[network] = subnets
 
     deadline = time.monotonic() + timeout
     while waiting and time.monotonic() < deadline:
         time.sleep(INTERVAL)
-        for port in inventories.Inventory(api, waiting).read('ports'):
+        for port in inventories.Reader(api, waiting).read('ports'):
             if (port['device_owner'], port['status']) == (findings.DHCP,
                                                           'ACTIVE'):
                 subnets = waiting[port['network_id']]
