@@ -61,6 +61,8 @@ def processes(pattern):
 
 
 class TestCase(base.TestCase):
+    lease_seconds = 10
+
     def setUp(self):
         super().setUp()
         self.api = neutron_client()
@@ -118,7 +120,8 @@ class TestCase(base.TestCase):
         self.wait_for('ACTIVE client port', lambda: self.api.list_ports(
             id=port['id'], status='ACTIVE')['ports'])
         said = self.call('busybox', 'udhcpc', '-i', name, '-f', '-n', '-q',
-                         '-t', '30', '-T', '1', '-s', '/bin/true').stderr
+                         '-t', str(self.lease_seconds), '-T', '1', '-s',
+                         '/bin/true').stderr
         self.assertIn(f'lease of {port["fixed_ips"][0]["ip_address"]} ', said)
         self.call('ovs-vsctl', 'del-port', name)
         self.api.delete_port(port['id'])

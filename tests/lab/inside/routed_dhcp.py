@@ -28,6 +28,9 @@ def resume(process):
 
 
 class RoutedDhcpTest(base.TestCase):
+    # The agent may first have to resync, and to restart dnsmasq.
+    lease_seconds = 30
+
     def setUp(self):
         super().setUp()
         self.network = self.create_network('physnet0')
