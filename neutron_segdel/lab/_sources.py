@@ -62,8 +62,10 @@ class Source(abc.ABC):
 
     @property
     def api_paste(self) -> pathlib.Path:
-        # In an unpacked package, the root is usr/lib/python3/dist-packages.
-        for top in (self.root, *list(self.root.parents)[:4], self.prefix):
+        # An unzipped wheel has it below the root, and a distribution's package
+        # above, as its root is usr/lib/python3/dist-packages.
+        for top in (self.root, *self.root.glob('neutron-*.data/data'),
+                    *list(self.root.parents)[:4], self.prefix):
             for folder in PASTE_FOLDERS:
                 if (path := top / folder / 'api-paste.ini').exists():
                     return path

@@ -1,6 +1,7 @@
 """A lab as a function of its description, and trees that cannot run."""
 
 import datetime
+import pathlib
 import shutil
 
 import ddt
@@ -66,6 +67,14 @@ class TreeTest(base.TestCase):
             (is_old, is_old, states, version),
             (source.has_linuxbridge, source.has_neutron_server, source.states,
              source.metadata.version))
+
+    @ddt.data('etc', 'neutron-29.0.0.data/data/etc/neutron')
+    def test_api_paste_of_a_checkout_and_of_a_wheel(self, folder):
+        tree = self.tree()
+        path = pathlib.Path(tree, folder, 'api-paste.ini')
+        path.parent.mkdir(parents=True)
+        path.touch()
+        self.assertEqual(path, _sources.Tree(tree, '').api_paste)
 
     @ddt.data(('21.2.1', '2022-10-04'), ('', '2024-06-01'))
     @ddt.unpack
