@@ -7,7 +7,6 @@ copied in the database, since the API would take hours.
 """
 
 import json
-import os
 import pathlib
 import resource
 import subprocess
@@ -96,8 +95,6 @@ if __name__ == '__main__':
     if sys.argv[1:2] == ['--inside']:
         measure([int(word) for word in sys.argv[2:]])
     else:
-        sys.exit(subprocess.call(
-            [start.SEGDEL, 'lab', '--neutron=29.0.0', '--', sys.executable,
-             __file__, '--inside', *(sys.argv[1:] or ['1000', '10000'])],
-            env={**os.environ,
-                 'PYTHONPATH': str(pathlib.Path(__file__).parents[2])}))
+        sys.exit(subprocess.call(start._in_lab(
+            ['--neutron=29.0.0'], __file__,
+            *(sys.argv[1:] or ['1000', '10000']))))

@@ -61,11 +61,8 @@ def measure(rounds: int) -> None:
 
 
 def main(version: str, state: str, rounds: str = '200') -> int:
-    checkout = pathlib.Path(__file__).parents[2]
-    return subprocess.call(
-        [start.SEGDEL, 'lab', '--neutron', version, '--state', state, '--',
-         sys.executable, __file__, '--inside', rounds],
-        env={**os.environ, 'PYTHONPATH': str(checkout)})
+    return subprocess.call(start._in_lab(
+        ['--neutron', version, '--state', state], __file__, rounds))
 
 
 if __name__ == '__main__':

@@ -7,6 +7,7 @@ plugin once, just before it.
 """
 
 import collections
+from collections.abc import Sequence
 import pathlib
 import re
 import statistics
@@ -29,6 +30,14 @@ def timed(*argv: str | pathlib.Path) -> tuple[float, str]:
     if done.returncode:
         raise SystemExit(done.stderr)
     return time.perf_counter() - started, done.stderr
+
+
+def _in_lab(options: Sequence[str], script: str, *arguments: str) -> list[str]:
+    """The command that runs a benchmark again, in a lab, with --inside."""
+    checkout = pathlib.Path(__file__).parents[2]
+    return [str(SEGDEL), 'lab', *options, '--', 'env',
+            f'PYTHONPATH={checkout}', sys.executable, script, '--inside',
+            *arguments]
 
 
 def host_state() -> tuple[object, ...]:

@@ -6,7 +6,6 @@ Each is set against importing that tree's ML2 plugin once, in its own lab.
 """
 
 import os
-import pathlib
 import statistics
 import subprocess
 import sys
@@ -28,10 +27,7 @@ def measure_inside(tree: str, runs: int) -> None:
 def main(tree: str, runs: int) -> None:
     options = ('--tree', tree, '--state=as-is')
     said = subprocess.check_output(
-        [start.SEGDEL, 'lab', *options, '--', sys.executable, __file__,
-         '--inside', tree, str(runs)], text=True,
-        env={**os.environ,
-             'PYTHONPATH': str(pathlib.Path(__file__).parents[2])})
+        start._in_lab(options, __file__, tree, str(runs)), text=True)
     imports, restarts = zip(*(map(float, line.split())
                               for line in said.splitlines()), strict=True)
     proofs = [start.timed(start.SEGDEL, 'prove', *options, '--rounds=1',
