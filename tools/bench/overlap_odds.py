@@ -6,7 +6,6 @@ Each run starts its sweep afresh, and ends at the round that finds the fault.
 """
 
 import math
-import os
 import pathlib
 import subprocess
 import sys
@@ -52,8 +51,6 @@ if __name__ == '__main__':
     if sys.argv[1] == '--inside':
         measure(int(sys.argv[2]), sys.argv[3:])
     else:
-        sys.exit(subprocess.call(
-            [start.SEGDEL, 'lab', '--neutron', sys.argv[1], '--state=stock',
-             '--', sys.executable, __file__, '--inside', *sys.argv[2:]],
-            env={**os.environ,
-                 'PYTHONPATH': str(pathlib.Path(__file__).parents[2])}))
+        sys.exit(subprocess.call(start._in_lab(
+            ['--neutron', sys.argv[1], '--state=stock'], __file__,
+            *sys.argv[2:])))
