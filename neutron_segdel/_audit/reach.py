@@ -7,9 +7,7 @@ from neutron_segdel._audit import inventory as inventories
 from neutron_segdel_tempest.common import hosts
 
 Resource = inventories.Resource
-# OVN serves DHCP itself, and SR-IOV cannot plug a DHCP port.
-DHCP_MAPPINGS = ('bridge_mappings', 'interface_mappings')
-MAPPINGS = (*DHCP_MAPPINGS, 'device_mappings')
+MAPPINGS = (*hosts._DHCP_MAPPINGS, 'device_mappings')
 OVN_TYPES = ('geneve', 'vxlan', 'local')
 
 
@@ -42,7 +40,8 @@ class Reach:
             offers = _offers(agent)
             self._hosts[agent['host']].update(offers)
             if agent['host'] in dhcp_hosts and agent['alive'] and any(
-                    key in agent['configurations'] for key in DHCP_MAPPINGS):
+                    key in agent['configurations']
+                    for key in hosts._DHCP_MAPPINGS):
                 self._dhcp.update(offers)
 
     def has_dhcp_agent(self, segment: Resource) -> bool:

@@ -9,6 +9,8 @@ from typing import Any
 from neutron_segdel_tempest.common import report
 
 Agent = dict[str, Any]
+# OVN serves DHCP itself, and SR-IOV cannot plug a DHCP port.
+_DHCP_MAPPINGS = ('bridge_mappings', 'interface_mappings')
 
 
 def physnets_by_dhcp_host(agents: Iterable[Agent]) -> dict[str, set[str]]:
@@ -19,7 +21,7 @@ def physnets_by_dhcp_host(agents: Iterable[Agent]) -> dict[str, set[str]]:
         if agent['agent_type'] == 'DHCP agent' and agent['admin_state_up']}
     for agent in live:
         if agent['host'] in found:
-            for key in ('bridge_mappings', 'interface_mappings'):
+            for key in _DHCP_MAPPINGS:
                 found[agent['host']].update(
                     agent['configurations'].get(key, ()))
     return found
