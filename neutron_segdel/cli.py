@@ -9,7 +9,6 @@ from types import FrameType
 from typing import NoReturn
 
 from neutron_segdel import errors
-from neutron_segdel import progress
 
 # Imported on use: "patch" and "judge" work without the cli extra.
 COMMANDS = {
@@ -55,10 +54,11 @@ def main(argv: list[str] | None = None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, exit_on_signal)
     args = argparse.Namespace()
-    try:
+
+    def run() -> int:
+        nonlocal args
         args = parse(sys.argv[1:] if argv is None else argv)
         return int(args.run(args))
-    except Exception as error:
-        # Python's own status for an exception is 1, which means "broken".
-        progress.say(errors._describe(error))
-        return errors._could_not_tell(getattr(args, 'bisect', False))
+
+    return errors.exit_status(run, lambda: errors._could_not_tell(
+        getattr(args, 'bisect', False)))

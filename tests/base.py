@@ -22,7 +22,7 @@ def snapshot(root):
 
 def source_release():
     """One for which the lab has no lock."""
-    return pypi_trees._fetch_source('27.0.0')
+    return pypi_trees.fetch_source('27.0.0')
 
 
 class TestCase(testtools.TestCase):

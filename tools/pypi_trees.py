@@ -19,7 +19,7 @@ def fetch(version: str) -> pathlib.Path:
     return cache.directory(f'trees/{version}', unpack)
 
 
-def _fetch_source(version: str) -> pathlib.Path:
+def fetch_source(version: str) -> pathlib.Path:
     """Return the source release, unpacked. Read-only."""
     def unpack(target: pathlib.Path) -> None:
         subprocess.run(

@@ -16,7 +16,7 @@ from neutron_segdel.lab import cache
 from neutron_segdel.lab import environments
 from neutron_segdel.lab import releases
 from neutron_segdel.lab import spec as specs
-from neutron_segdel.patch import _inspection
+from neutron_segdel.patch import inspection
 
 LINUXBRIDGE = 'neutron/plugins/ml2/drivers/linuxbridge/mech_driver'
 OVN_AGENTS = 'neutron/plugins/ml2/drivers/ovn/agent/neutron_agent.py'
@@ -112,7 +112,7 @@ class Tree(Source):
     """Its features are read from its files."""
 
     def __init__(self, directory: str, constraints: str) -> None:
-        self._root = _inspection.find_root(pathlib.Path(directory))
+        self._root = inspection.find_root(pathlib.Path(directory))
         self._constraints = constraints
         self.version = directory
         self.metadata = _metadata.read(self.root)
@@ -194,9 +194,9 @@ class TreeInVenv(Tree):
         return f'{super().schema_key}-{place}'
 
 
-def inspect(directory: pathlib.Path) -> _inspection.Inspection:
+def inspect(directory: pathlib.Path) -> inspection.Inspection:
     try:
-        return _inspection.inspect(directory)
+        return inspection.inspect(directory)
     except errors.SegdelError as error:
         raise errors.SegdelError(
             f'{error}. Or run it with --state as-is') from error

@@ -14,11 +14,7 @@ def main() -> int:
 
     parser = argparse.ArgumentParser(prog='segdel patch')
     command.add_arguments(parser)
-    try:
-        return command.run(parser.parse_args())
-    except Exception as error:
-        print(f'segdel: {errors._describe(error)}', file=sys.stderr)
-        return errors.COULD_NOT_TELL
+    return errors.exit_status(lambda: command.run(parser.parse_args()))
 
 
 if __name__ == '__main__':

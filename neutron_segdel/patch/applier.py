@@ -5,13 +5,17 @@ installer has changed is understood too.
 """
 
 import pathlib
+from typing import List
 from typing import NamedTuple
+from typing import Sequence
 
 from neutron_segdel import _states
-from neutron_segdel.patch import _inspection
-from neutron_segdel.patch import _series
-from neutron_segdel.patch import families
+from neutron_segdel import errors
+from neutron_segdel.patch import inspection
+from neutron_segdel.patch import series
+from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch import undo
 
 STOCK = _states.STOCK
 PATCHED = _states.PATCHED
@@ -26,30 +30,57 @@ class Status(NamedTuple):
     upstream_fix: bool
 
 
+class Plan(NamedTuple):
+    # The tree without the topics that are to be replaced.
+    base: trees.Tree
+    texts: List[series.Series]
+
+    def result(self) -> trees.Tree:
+        tree = self.base
+        for text in self.texts:
+            tree = text.apply(tree)
+        return tree
+
+
 def status(directory: pathlib.Path) -> Status:
-    return _status(_inspection.inspect(directory))
+    return status_of(inspection.inspect(directory))
 
 
 def set_state(directory: pathlib.Path, state: str) -> bool:
     """Put the tree in ``state``. Return whether that changed a file."""
-    return _in_state(_inspection.inspect(directory), state).save()
+    return plan(inspection.inspect(directory), state).result().save()
 
 
-def _status(found: _inspection.Inspection) -> Status:
-    if not found.is_changed:
-        state = STOCK
-    elif not found.whole:
-        state = PARTIAL
-    elif found.whole.family == families.UNFIX:
-        state = UNFIXED
-    else:
-        return Status(PATCHED, found.whole.family, found.upstream_fix)
-    return Status(state, found.fitting.family, found.upstream_fix)
+def status_of(found: inspection.Inspection) -> Status:
+    return Status(found.state, found.family, found.upstream_fix)
 
 
-def _in_state(found: _inspection.Inspection, state: str) -> trees.Tree:
-    if state == PATCHED:
-        return found.fitting.apply(found.stock)
-    if state == UNFIXED and found.upstream_fix:
-        return _series.of_family(families.UNFIX).apply(found.stock)
-    return found.stock
+def plan(found: inspection.Inspection, state: str,
+         only: Sequence[str] = ()) -> Plan:
+    """With ``only``, the other topics stay as they are."""
+    names = [name for name in topics.ALL if name in only or not only]
+    base = found.disk
+    if topics.DELETE in names:
+        base = undo.without_unfix(base)
+    for name in names:
+        base = undo.without_topic(base, name)
+
+    if state == STOCK:
+        return Plan(base, [])
+    for name in only or [topics.DELETE]:
+        _require(found, name)
+    if state == UNFIXED:
+        return Plan(base, [series.UNFIX] if found.upstream_fix else [])
+    return Plan(base, [topic.fitting for name, topic in found.topics.items()
+                       if name in names and topic.fitting])
+
+
+def _require(found: inspection.Inspection, name: str) -> None:
+    if name not in found.topics:
+        raise errors.SegdelError(
+            f'the topic {name} is not for {found.disk.root}, whose release '
+            f'({found.range.name}) does not have its faults. Nothing was '
+            f'changed. Leave "--only {name}" out')
+    if found.topics[name].misfit:
+        raise inspection.refusal(found.disk, f'the topic {name}',
+                                 found.topics[name].misfit)

@@ -1,9 +1,8 @@
-"""Which diffs there are, and which Neutron code they were written for."""
+"""The Neutron code that the patch knows, and the families of formats 1, 2."""
 
 import hashlib
 import pathlib
 import re
-from typing import Callable
 from typing import List
 from typing import Optional
 
@@ -28,12 +27,13 @@ KNOWN_GUARDS = {
 
 SLAAC_FILE = 'neutron/services/segments/plugin.py'
 SLAAC_CHECK = '_validate_auto_address_subnet_delete'
-_VLAN_UPDATE_FILE = 'neutron/plugins/ml2/plugin.py'
-_VLAN_UPDATE = 'def _update_segmentation_id('
+VLAN_UPDATE_FILE = 'neutron/plugins/ml2/plugin.py'
+VLAN_UPDATE = 'def _update_segmentation_id('
 
 
 def diff_path(name: str) -> pathlib.Path:
-    return pathlib.Path(__file__).parent / 'diffs' / f'{name}.diff'
+    """Of format 2, the last that had one diff for a family."""
+    return pathlib.Path(__file__).parent / 'released/2' / f'{name}.diff'
 
 
 def load(name: str) -> List[diff.FileDiff]:
@@ -53,17 +53,4 @@ def candidates(slaac_file_text: str, ml2_plugin_text: str = '') -> List[str]:
     """The families that would make every rule hold on a stock tree."""
     if SLAAC_CHECK in slaac_file_text:
         return ['epoxy', 'train']
-    return ['early-train' if _VLAN_UPDATE in ml2_plugin_text else 'stein']
-
-
-def _routed_dhcp_candidates(read: Callable[[str], Optional[str]]) -> List[str]:
-    """None before Neutron 22, which began to run a dnsmasq per segment."""
-    agent = read('neutron/agent/dhcp/agent.py') or ''
-    driver = read('neutron/agent/linux/dhcp.py') or ''
-    if 'sid_subnets' not in agent:
-        return []
-    if 'network = new_network' in agent:
-        return ['dhcp-28']
-    if 'unregister(self.network.id' in driver:
-        return ['dhcp-23', 'dhcp-22']
-    return ['dhcp-24']
+    return ['early-train' if VLAN_UPDATE in ml2_plugin_text else 'stein']

@@ -17,6 +17,10 @@ from neutron_segdel.patch import diff
 OPTIONAL_FOLDERS = ('neutron/tests/unit/', 'releasenotes/')
 
 
+def is_optional(path: str) -> bool:
+    return path.startswith(OPTIONAL_FOLDERS)
+
+
 class Tree:
     """Immutable: ``apply`` and its kin return a new Tree."""
 
@@ -38,10 +42,14 @@ class Tree:
                 'the path and its permissions') from error
         return content.decode('utf-8', 'surrogateescape')
 
+    def with_files(self, texts: Dict[str, Optional[str]]) -> 'Tree':
+        """None stands for a file that is not there."""
+        return Tree(self.root, {**self._changes, **texts})
+
     def apply(self, diffs: List[diff.FileDiff]) -> 'Tree':
         changes = dict(self._changes)
         for file in self._present(diffs):
-            text = self.read(file.path)
+            text = Tree(self.root, changes).read(file.path)
             if not file.is_new:
                 changes[file.path] = file.apply(text or '')
             elif text is None:
@@ -65,19 +73,27 @@ class Tree:
                 changes[file.path] = None
         return Tree(self.root, changes)
 
-    def _changes_from(self, other: 'Tree') -> Dict[str, Optional[str]]:
+    def changes_from(self, other: 'Tree') -> Dict[str, Optional[str]]:
         return {path: text for path, text in sorted(self._changes.items())
                 if text != other.read(path)}
 
     def save(self) -> bool:
-        """Write every change or none. Return whether anything differed."""
+        """Write the changes, and return whether there were any.
+
+        An error undoes them all. SIGKILL leaves each file old or new.
+        """
         disk = Tree(self.root)
-        pending = self._changes_from(disk)
+        pending = self.changes_from(disk)
+        # A module is there for as long as another one imports it.
+        order = sorted(pending, key=lambda path: (
+            pending[path] is None, disk.read(path) is not None))
         try:
             with _signals_held(), contextlib.ExitStack() as undo:
-                for path, text in pending.items():
+                for path in self._changes:
+                    _remove_scratch(self.root / path)
+                for path in order:
                     before = disk.read(path)
-                    _write(self.root / path, text)
+                    _write(self.root / path, pending[path])
                     undo.callback(_write, self.root / path, before)
                 undo.pop_all()
         except OSError as error:
@@ -112,10 +128,7 @@ def _write(path: pathlib.Path, text: Optional[str]) -> None:
             stale.unlink()
     if text is None:
         path.unlink()
-        # The package that a diff added goes with its last module.
-        if path.suffix == '.py' and set(
-                os.listdir(path.parent)) <= {'__pycache__'}:
-            shutil.rmtree(str(path.parent))
+        _remove_empty_package(path)
         return
     if not path.parent.is_dir():
         path.parent.mkdir()
@@ -123,7 +136,7 @@ def _write(path: pathlib.Path, text: Optional[str]) -> None:
         _take_owner(path.parent, path.parent.parent)
 
     # Never in place: installers hard-link files from a shared cache.
-    scratch = path.with_name(f'.{path.name}.segdel')
+    scratch = _scratch(path)
     try:
         scratch.write_bytes(text.encode('utf-8', 'surrogateescape'))
         if path.exists():
@@ -135,6 +148,24 @@ def _write(path: pathlib.Path, text: Optional[str]) -> None:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def _scratch(path: pathlib.Path) -> pathlib.Path:
+    return path.with_name(f'.{path.name}.segdel')
+
+
+def _remove_scratch(path: pathlib.Path) -> None:
+    """A run that was killed may have left one."""
+    if _scratch(path).exists():
+        _scratch(path).unlink()
+        _remove_empty_package(path)
+
+
+def _remove_empty_package(module: pathlib.Path) -> None:
+    """The package that a diff added goes with its last module."""
+    if module.suffix == '.py' and set(
+            os.listdir(module.parent)) <= {'__pycache__'}:
+        shutil.rmtree(str(module.parent))
 
 
 def _take_owner(path: pathlib.Path, model: pathlib.Path) -> None:

@@ -1,0 +1,48 @@
+"""Edit the patch queue with git, and run Neutron's own tests on it."""
+
+import argparse
+import pathlib
+import sys
+
+from neutron_segdel import errors
+from neutron_segdel.patch import ranges
+from tools.patch_queue import checks
+from tools.patch_queue import repository
+
+
+def _range(name: str) -> ranges.Range:
+    if name not in ranges.BY_NAME:
+        raise argparse.ArgumentTypeError(
+            f'there is no range {name}; choose from '
+            f'{", ".join(ranges.BY_NAME)}')
+    return ranges.BY_NAME[name]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog='tools/queue', description=__doc__)
+    actions = parser.add_subparsers(dest='action', required=True)
+    for name, summary in (
+            ('import', "commit a range's patches in DIR, which is made from "
+                       'a PyPI release unless it is a git repository'),
+            ('export', "write DIR's commits back to the range's patches")):
+        action = actions.add_parser(name, help=summary, description=summary)
+        action.add_argument('range', metavar='RANGE', type=_range)
+        action.add_argument('directory', metavar='DIR', type=pathlib.Path)
+    test = actions.add_parser('test', help="run Neutron's own tests")
+    test.add_argument('ranges', metavar='RANGE', type=_range, nargs='*',
+                      help='default: all of them')
+    test.add_argument('--whole', action='store_true',
+                      help='also the rest of the largest test modules')
+    args = parser.parse_args()
+
+    if args.action == 'import':
+        repository.import_queue(args.range, args.directory.absolute())
+    elif args.action == 'export':
+        repository.export_queue(args.range, args.directory.absolute())
+    else:
+        return checks.run(args.ranges or ranges.ALL, args.whole)
+    return errors.HOLDS
+
+
+if __name__ == '__main__':
+    sys.exit(errors.exit_status(main))

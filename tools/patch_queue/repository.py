@@ -1,0 +1,189 @@
+"""Between a range's patch files and the commits of a git repository."""
+
+import os
+import pathlib
+import re
+import shutil
+import subprocess
+from typing import NamedTuple
+
+from neutron_segdel import errors
+from neutron_segdel.patch import diff
+from neutron_segdel.patch import export
+from neutron_segdel.patch import ranges
+from neutron_segdel.patch import series
+from neutron_segdel.patch import topics
+from tools import pypi_trees
+
+# The tag on the commit that the queue sits on.
+BASE = 'queue-base'
+# Which file a commit is stored in. It is in no patch file.
+_TRAILER = re.compile(r'^Patch-Name: *(.*?) *\n', re.MULTILINE)
+_NAME = re.compile(rf'({"|".join(topics.ALL)})/[\w-]+\.patch')
+
+
+class _Commit(NamedTuple):
+    id: str
+    name: str
+    message: str
+
+
+def _git(root: pathlib.Path, *args: str, stdin: str = '') -> str:
+    done = subprocess.run(['git', *args], cwd=root, input=stdin.encode(),
+                          capture_output=True)
+    if done.returncode:
+        raise errors.SegdelError(
+            f'git failed in {root}:\n'
+            + (done.stdout + done.stderr).decode(errors='replace').strip())
+    return done.stdout.decode()
+
+
+def import_queue(of: ranges.Range, root: pathlib.Path) -> None:
+    if not (root / '.git').exists():
+        _create(root, of.base)
+    _require_clean(root)
+    if _git(root, 'tag', '--list', BASE):
+        raise errors.SegdelError(
+            f'{root} has a queue already; export it, or drop it with "git '
+            f'reset --hard {BASE} && git tag -d {BASE}"')
+    author = _git(root, 'var', 'GIT_AUTHOR_IDENT').rsplit(' ', 2)[0]
+    _git(root, 'tag', '--no-sign', BASE)
+    # Where a patch does not apply, git says how to go on.
+    _git(root, 'am', '--whitespace=nowarn', '--keep-cr', stdin=''.join(
+        _mail(path, author) for path in series.patch_files(of)))
+    print(f'{len(series.patch_files(of))} commits are in {root}. Edit them '
+          f'with "git rebase -i {BASE}".')
+
+
+def _create(root: pathlib.Path, version: str) -> None:
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise errors.SegdelError(
+            f'{root} is not a git repository; name one of Neutron, or a new '
+            'folder')
+    _git(pathlib.Path('/'), 'var', 'GIT_COMMITTER_IDENT')
+    shutil.copytree(pypi_trees.fetch(version) / 'neutron', root / 'neutron',
+                    ignore=shutil.ignore_patterns('__pycache__', 'locale'))
+    _git(root, 'init', '--quiet')
+    _git(root, 'add', '--force', '.')
+    _git(root, 'commit', '--quiet', f'--message=Neutron {version}')
+
+
+def _require_clean(root: pathlib.Path) -> None:
+    busy = [name for name in ('rebase-apply', 'rebase-merge') if (
+        root / _git(root, 'rev-parse', '--git-path', name).strip()).exists()]
+    if busy or _git(root, 'status', '--porcelain', '--untracked-files=no'):
+        raise errors.SegdelError(
+            f'{root} has uncommitted changes, or a rebase or "git am" that is '
+            'not finished; see "git status" there')
+
+
+def _mail(path: pathlib.Path, author: str) -> str:
+    header, rule, diffs = path.read_bytes().decode().partition('\n---\n')
+    has_trailers = re.search(r'\n[\w-]+: .*\Z', header)
+    return (f'{export.SEPARATOR}\nFrom: {author}\n{header}\n'
+            + ('' if has_trailers else '\n')
+            + f'Patch-Name: {path.parent.name}/{path.name}{rule}{diffs}')
+
+
+def export_queue(of: ranges.Range, root: pathlib.Path) -> None:
+    if not (root / '.git').exists() or not _git(root, 'tag', '--list', BASE):
+        raise errors.SegdelError(
+            f'{root} has no tag {BASE}; start with "tools/queue import"')
+    _require_clean(root)
+    folder = series.QUEUE / of.name
+    paths, texts = [], {}
+    for commit in _commits(root):
+        # A backport stores only what no newer range has in a form that fits.
+        stored = (series.QUEUE / each.name / commit.name for each in reversed(
+            ranges.ALL[ranges.ALL.index(of):]))
+        path = next((path for path in stored
+                     if path.exists() and _gives(path, root, commit)), None)
+        if not path:
+            path = folder / commit.name
+            texts[path] = _patch_text(root, commit, _context_lines(of))
+        paths.append(path)
+    texts[folder / 'series'] = ''.join(
+        f'{os.path.relpath(path, folder)}\n' for path in paths)
+
+    for path, text in texts.items():
+        if not path.exists() or path.read_bytes() != text.encode():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+            print(f'Wrote {path}')
+    _remove_unlisted()
+
+
+def _commits(root: pathlib.Path) -> list[_Commit]:
+    commits: list[_Commit] = []
+    for commit_id in _git(root, 'rev-list', '--reverse',
+                          f'{BASE}..HEAD').split():
+        message = _git(root, 'cat-file', 'commit',
+                       commit_id).partition('\n\n')[2]
+        names = _TRAILER.findall(message)
+        if len(names) != 1 or not _NAME.fullmatch(names[0]) or any(
+                names[0] == other.name for other in commits):
+            raise errors.SegdelError(
+                f'the commit "{message.splitlines()[0]}" needs one line '
+                '"Patch-Name: TOPIC/NAME.patch", with a name of its own and '
+                f'one of {", ".join(topics.ALL)}; reword or squash it with '
+                f'"git rebase -i {BASE}". Nothing was written')
+        commits.append(_Commit(commit_id, names[0],
+                               _TRAILER.sub('', message).rstrip() + '\n'))
+    if not commits:
+        raise errors.SegdelError(
+            f'{root} has no commit after {BASE}; check out the branch that '
+            'has the queue. Nothing was written')
+    return commits
+
+
+def _gives(path: pathlib.Path, root: pathlib.Path, commit: _Commit) -> bool:
+    """Whether applying the file to the commit's parent makes that commit."""
+    files = series.load(path)
+    changes = _git(root, 'diff-tree', '-r', '--name-status', '--no-commit-id',
+                   commit.id).splitlines()
+    if series.message(path) != commit.message or sorted(changes) != sorted(
+            f'{"A" if file.is_new else "M"}\t{file.path}' for file in files):
+        return False
+
+    def read(revision: str, file: diff.FileDiff) -> str:
+        return _git(root, 'cat-file', 'blob', f'{revision}:{file.path}')
+
+    try:
+        return all(
+            file.apply('' if file.is_new else read(f'{commit.id}^', file)) ==
+            read(commit.id, file) for file in files)
+    except diff.Mismatch:
+        return False
+
+
+def _context_lines(of: ranges.Range) -> int:
+    """Fewer than git's three, so that one file fits more releases."""
+    return 1 if of == ranges.FALLBACK else 2
+
+
+def _patch_text(root: pathlib.Path, commit: _Commit, context: int) -> str:
+    diffs = re.sub(r'(?m)^index \w+\.\.\w+.*\n', '', _git(
+        root, 'diff-tree', f'--unified={context}', '--no-commit-id',
+        commit.id))
+    try:
+        is_whole = len(diff.parse(diffs)) == len(
+            re.findall('(?m)^diff --git ', diffs)) > 0
+    except diff.Malformed:
+        is_whole = False
+    if not is_whole or re.search('(?m)^new mode ', diffs):
+        raise errors.SegdelError(
+            f'{commit.name} must add or change text files, and can do nothing '
+            'else: no removal, new mode, or empty or binary file. Edit that '
+            'commit. Nothing was written')
+    return f'Subject: [PATCH] {commit.message}---\n{diffs}'
+
+
+def _remove_unlisted() -> None:
+    series.patch_files.cache_clear()
+    listed = {path for each in ranges.ALL
+              if (series.QUEUE / each.name / 'series').exists()
+              for path in series.patch_files(each)}
+    for path in series.QUEUE.glob('*/*/*.patch'):
+        if path.resolve() not in listed:
+            path.unlink()
+            print(f'Removed {path}')

@@ -1,0 +1,45 @@
+"""The checks of Neutron's "tox -e pep8", on the files that the queue changes.
+
+Its own tox runs them through pre-commit, which fetches them with git.
+"""
+
+import pathlib
+import shutil
+import subprocess
+
+from neutron_segdel import progress
+from neutron_segdel.patch import applier
+from neutron_segdel.patch import ranges
+from neutron_segdel.patch import series
+from tools import pypi_trees
+from tools.patch_queue import unit_tests
+
+TOOLS = ('autopep8', 'flake8-import-order~=0.19.2', 'hacking', 'mypy',
+         'pylint~=3.3', 'ruff', 'types-decorator', 'types-httplib2',
+         'types-netaddr', 'types-psutil', 'types-PyMySQL', 'types-requests',
+         'types-WebOb')
+
+
+def check(of: ranges.Range, scratch: pathlib.Path) -> list[str]:
+    programs = unit_tests.environment(of.base, TOOLS).path / 'bin'
+    root = shutil.copytree(pypi_trees.fetch_source(of.base), scratch / 'style')
+    applier.set_state(root, applier.PATCHED)
+    files = sorted({file.path for path in series.patch_files(of)
+                    for file in series.load(path)
+                    if file.path.endswith('.py')})
+    code = [path for path in files if not path.startswith('neutron/tests/')]
+    problems = []
+    for command in (['flake8', *files],
+                    ['ruff', 'check', '--no-cache', *files],
+                    ['autopep8', '--diff', '--exit-code', *files],
+                    ['pylint', '--rcfile=.pylintrc', *code],
+                    ['mypy', '--follow-imports=silent', *code],
+                    ['bash', 'tools/check_unit_test_structure.sh']):
+        with progress.step(command[0]):
+            done = subprocess.run(
+                command, cwd=root, capture_output=True, text=True,
+                env={'PATH': f'{programs}:/usr/bin:/bin', 'HOME': str(scratch),
+                     'PYTHONPATH': str(root)})
+        if done.returncode:
+            problems.append(f'{command[0]}:\n{done.stdout}{done.stderr}')
+    return problems

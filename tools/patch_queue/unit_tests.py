@@ -1,0 +1,112 @@
+"""Neutron's own unit tests, on a copy of a release."""
+
+from collections.abc import Collection
+from collections.abc import Sequence
+from concurrent import futures
+import dataclasses
+import io
+import os
+import pathlib
+import shutil
+import subprocess
+import tempfile
+from typing import Any
+
+import subunit
+import testtools
+
+from neutron_segdel import errors
+from neutron_segdel.lab import _metadata
+from neutron_segdel.lab import _resolver
+from neutron_segdel.lab import environments
+from tools import pypi_trees
+
+PACKAGE = 'neutron.tests.unit'
+_REQUIREMENTS = ('ddt', 'mock', 'oslotest', 'python-subunit', 'testresources',
+                 'testscenarios', 'WebTest')
+# At its default threshold, the garbage collector takes much of a test's time.
+_RUNNER = ('import gc; gc.set_threshold(50000); '
+           'from subunit import run; run.main()')
+
+
+@dataclasses.dataclass(frozen=True)
+class Result:
+    test: str
+    status: str
+    details: str
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in ('success', 'skip', 'xfail')
+
+
+def environment(version: str,
+                extra: Sequence[str] = _REQUIREMENTS
+                ) -> environments.Environment:
+    """The release's requirements as of its own time, and its tests'."""
+    metadata = _metadata.read(pypi_trees.fetch(version))
+    found = _resolver.environment(dataclasses.replace(
+        metadata, requirements=[*metadata.requirements, *extra]), '')
+    found.ensure()
+    return found
+
+
+def copy_release(version: str, root: pathlib.Path) -> pathlib.Path:
+    """With its metadata, which has the entry points of its drivers."""
+    shutil.copytree(pypi_trees.fetch(version), root)
+    (root / 'releasenotes/notes').mkdir(parents=True)
+    return root
+
+
+def run(python: pathlib.Path, root: pathlib.Path, names: Sequence[str],
+        only: Collection[str] = ()) -> list[Result]:
+    """Run those modules or classes, on every core.
+
+    ``only`` picks tests from them, by their ids or their methods' names.
+    """
+    tests = [result.test for result in _run(python, root, '--list', *names)
+             if not only or result.test in only
+             or result.test.rpartition('.')[2] in only]
+    if not tests:
+        return []
+    # A process takes as long to start as a few tests take to run.
+    workers = min(len(os.sched_getaffinity(0)), len(tests) // 10 + 1)
+    with futures.ThreadPoolExecutor(workers) as pool:
+        results = [result for share in pool.map(
+            lambda index: _run_listed(python, root, names,
+                                      tests[index::workers]),
+            range(workers)) for result in share]
+    ran = {result.test for result in results}
+    return results + [Result(test, 'missing', 'The runner did not reach it.')
+                      for test in tests if test not in ran]
+
+
+def _run_listed(python: pathlib.Path, root: pathlib.Path, names: Sequence[str],
+                tests: list[str]) -> list[Result]:
+    with tempfile.NamedTemporaryFile('w') as listing:
+        print(*tests, sep='\n', file=listing, flush=True)
+        return [result for result in _run(python, root, '--load-list',
+                                          listing.name, *names)
+                if result.status != 'exists']
+
+
+def _run(python: pathlib.Path, root: pathlib.Path, *args: str) -> list[Result]:
+    done = subprocess.run(
+        [python, '-c', _RUNNER, *args], cwd=root, capture_output=True,
+        env={'PATH': os.environ['PATH'], 'LANG': 'C.UTF-8',
+             'PYTHONPATH': str(root), 'OS_TEST_TIMEOUT': '180',
+             **dict.fromkeys(('OS_LOG_CAPTURE', 'OS_STDOUT_CAPTURE',
+                              'OS_STDERR_CAPTURE'), 'true')})
+    tests: list[Any] = []
+    collector = testtools.StreamToDict(tests.append)
+    collector.startTestRun()
+    subunit.ByteStreamToStreamResult(
+        io.BytesIO(done.stdout), non_subunit_name='stdout').run(collector)
+    collector.stopTestRun()
+    if not tests or '--list' in args and done.returncode:
+        raise errors.SegdelError(
+            f'cannot load the tests in {root}:\n'
+            + (done.stdout + done.stderr).decode(errors='replace')[-3000:])
+    return [Result(test['id'], test['status'], ''.join(
+        detail.as_text() for name, detail in test['details'].items()
+        if name.startswith('traceback'))) for test in tests]
