@@ -4,12 +4,13 @@ import argparse
 import pathlib
 
 from neutron_segdel import _states
+from neutron_segdel import errors
 from neutron_segdel import results
 from neutron_segdel import verdict
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--state', choices=_states.MADE, required=True,
+    parser.add_argument('--state', choices=_states.RUNNABLE, required=True,
                         help='the state of the Neutron that was tested')
     parser.add_argument('--config', metavar='FILE', type=pathlib.Path,
                         required=True, help="the run's tempest.conf")
@@ -19,6 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     found = results.read(args.stream, args.config)
+    if not found:
+        raise errors.SegdelError(
+            f'nothing ran: {args.config} calls for no scenario. Check its '
+            '[segdel] rules; a strict rule also needs strict = true')
     for rule, outcome in verdict.by_rule(found).items():
         print(f'{rule}: {outcome}')
     for line in verdict.counts(found):

@@ -6,7 +6,9 @@ import sysconfig
 import fixtures
 import testtools
 
-from neutron_segdel.patch import _series
+from neutron_segdel.patch import applier
+from neutron_segdel.patch import series
+from neutron_segdel.patch import topics
 from tools import pypi_trees
 
 CHECKOUT = pathlib.Path(__file__).parents[1]
@@ -40,11 +42,25 @@ class TestCase(testtools.TestCase):
     def segdel(self, *args, **kwargs):
         return self.call(SEGDEL, *args, **kwargs)
 
+    def checkout(self, version, name='tree', state=applier.STOCK):
+        """Unlike a package, it has a folder for release notes."""
+        tree = self.neutron_tree(version, name)
+        (tree / 'releasenotes/notes').mkdir(parents=True)
+        applier.set_state(tree, state)
+        return tree
+
+    def gnu_patch(self, tree, *paths):
+        for path in paths:
+            self.call('patch', '-p1', '--fuzz=0', '--no-backup-if-mismatch',
+                      '-i', path, cwd=tree, umask=0o022)
+
     def neutron_tree(self, version, name='site packages'):
         """The part of a PyPI release that the patch or the plugin reads."""
         release, root = pypi_trees.fetch(version), self.tmp / name
-        paths = set(_series.by_file())
+        paths = {path for topic in topics.ALL for text in series.every(topic)
+                 for path in text.by_file()}
         paths.update([
+            'neutron/tests/unit/db/__init__.py',
             'neutron/conf/experimental.py',
             'neutron/tests/unit/agent/dhcp/__init__.py',
             'neutron/agent/dhcp/__init__.py',

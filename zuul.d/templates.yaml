@@ -13,6 +13,10 @@
         - neutron-segdel-stock:
             # Not unmaintained/*, where stack.sh may refuse the job's node.
             branches: ^(master|stable/.+)$
+            vars:
+              devstack_localrc:
+                # "stock" would revert a change that has the patch's commits.
+                SEGDEL_NEUTRON_STATE: as-is
     gate:
       jobs: *jobs
 

@@ -75,9 +75,21 @@ class StackTest(base.TestCase):
     def test_tree_that_does_not_fit(self):
         guard = self.neutron_tree('29.0.0', 'neutron') / families.GUARD_FILE
         guard.write_text(guard.read_text().replace('still bound', 'bound'))
-        self.assertIn('SEGDEL_NEUTRON_STATE=stock',
+        self.assertIn('SEGDEL_NEUTRON_STATE=as-is',
                       self.stack(status=1).stderr)
         self.stack(SEGDEL_NEUTRON_STATE='stock')
+
+    @ddt.data('Auto-deleting', 'Removing')
+    def test_change_that_has_our_commits_is_tested_as_it_is(self, word):
+        tree = self.neutron_tree('29.0.0', 'neutron')
+        applier.set_state(tree, applier.PATCHED)
+        module = tree / 'neutron/services/segments/safe_delete.py'
+        module.write_text(module.read_text().replace('Auto-deleting', word))
+        change = snapshot(tree)
+        for action in ('stack', 'unstack', 'clean'):
+            self.devstack(action, SEGDEL_NEUTRON_STATE='as-is')
+            self.assertEqual(change, snapshot(tree))
+        self.assertEqual('False', self.ini('tempest.conf')['segdel']['strict'])
 
     def test_users_variables_win(self):
         self.stack('25.2.3', **{DRIVERS: 'openvswitch'},

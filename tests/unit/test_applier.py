@@ -1,4 +1,3 @@
-import ast
 import errno
 import os
 import pathlib
@@ -9,15 +8,16 @@ import ddt
 
 from neutron_segdel import errors
 from neutron_segdel.lab import environments
-from neutron_segdel.patch import _inspection
 from neutron_segdel.patch import applier
+from neutron_segdel.patch import diff
 from neutron_segdel.patch import families
+from neutron_segdel.patch import inspection
+from neutron_segdel.patch import ranges
+from neutron_segdel.patch import series
 from tests import base
-from tools import make_diffs
 
 MODULE = 'neutron/services/segments/safe_delete.py'
-RELEASES = ['14.4.2', '15.0.2', '16.0.0', '22.0.0', '23.0.0', '25.2.3',
-            '29.0.0']
+RELEASES = [*(each.base for each in ranges.ALL), '21.2.1', '22.0.0']
 if os.environ.get('SEGDEL_TEST_ALL_RELEASES'):
     RELEASES = sorted({
         *RELEASES, *(f'{series}.0.0' for series in range(14, 29)), '15.1.0',
@@ -71,13 +71,24 @@ class ApplierTest(base.TestCase):
 
     @ddt.data(*RELEASES)
     def test_gnu_patch_gives_the_same_tree(self, version):
-        ours, theirs = (self.neutron_tree(version, name) for name in 'ab')
-        (ours / 'releasenotes/notes').mkdir(parents=True)
-        applier.set_state(ours, applier.PATCHED)
-        for path in _inspection.inspect(ours).whole.paths:
-            self.call('patch', '-p1', '--fuzz=0', '--no-backup-if-mismatch',
-                      '-i', path, cwd=theirs, umask=0o022)
+        ours = self.checkout(version, 'ours', applier.PATCHED)
+        theirs = self.checkout(version, 'theirs')
+        self.gnu_patch(theirs,
+                       *series.patch_files(inspection.inspect(ours).range))
         self.assertEqual(base.snapshot(ours), base.snapshot(theirs))
+
+    @ddt.data(*RELEASES)
+    def test_each_hunk_fits_in_one_place_only(self, version):
+        found = inspection.inspect(self.checkout(version))
+        tree = found.disk
+        for path in series.patch_files(found.range):
+            # Without its line numbers, a hunk must be unique.
+            tree = tree.apply([
+                file._replace(hunks=[diff.Hunk(*hunk) for hunk in file.hunks])
+                if 'test_' not in file.path else file
+                for file in series.load(path)])
+        self.assertEqual({}, tree.changes_from(
+            applier.plan(found, applier.PATCHED).result()))
 
     def test_any_state_leads_to_any_other(self):
         tree = self.neutron_tree('29.0.0')
@@ -179,16 +190,28 @@ class ApplierTest(base.TestCase):
                   tree, cwd='/', env={'LANG': 'C'})
         self.assertEqual(applier.PATCHED, applier.status(tree).state)
 
-    @ddt.data('stein', 'early-train', 'train')
-    def test_added_module_is_python_27(self, family):
-        [source] = [file.hunks[0].new for file in families.load(family)
-                    if file.path == MODULE]
-        self.assertTrue(ast.parse(source).body)
-        self.call(self.old_python('2.7'), '-c',
-                  'import sys; compile(sys.stdin.read(), "", "exec")',
-                  input=source)
+    @ddt.data('14.4.2', '15.0.2', '15.1.0')
+    def test_changed_files_are_python_27(self, version):
+        tree = self.checkout(version, state=applier.PATCHED)
+        self.assertTrue((tree / MODULE).exists())
+        self.call(self.old_python('2.7'), '-m', 'compileall', '-q', tree)
 
-    def test_diffs_are_made_from_their_source(self):
-        for name, text in make_diffs.generate().items():
-            self.assertEqual(text, families.diff_path(name).read_text(),
-                             'run: python -m tools.make_diffs')
+    def test_edited_import_takes_the_older_text(self):
+        tree = self.neutron_tree('29.0.0')
+        self.edit(tree / families.GUARD_FILE, 'import _\n', 'import _  # i\n')
+        stock = base.snapshot(tree)
+        applier.set_state(tree, applier.PATCHED)
+        self.assertEqual((applier.PATCHED, 'train', True),
+                         applier.status(tree))
+        applier.set_state(tree, applier.STOCK)
+        self.assertEqual(stock, base.snapshot(tree))
+
+    def test_edited_unit_test_is_left_alone(self):
+        tree = self.neutron_tree('29.0.0')
+        test = tree / 'neutron/tests/unit/agent/dhcp/test_agent.py'
+        self.edit(test, "id='sub0'", "id='mine'")
+        stock = base.snapshot(tree)
+        self.assertRegex(self.patch_command('apply', tree).stdout,
+                         '^patched: .*\n.*test_agent.py is left as it is')
+        self.patch_command('revert', tree)
+        self.assertEqual(stock, base.snapshot(tree))

@@ -1,9 +1,12 @@
 import os
+import re
 import shutil
 
 import ddt
 
 from neutron_segdel.patch import applier
+from neutron_segdel.patch import inspection
+from neutron_segdel.patch import series
 from tests import base
 
 AUTHOR = 'Tëst, Üser'
@@ -22,10 +25,8 @@ class ExportTest(base.TestCase):
 
     def export(self, version):
         """Return a stock tree, with the series beside it."""
-        tree = self.neutron_tree(version)
-        (tree / 'releasenotes/notes').mkdir(parents=True)
-        patched = shutil.copytree(tree, self.tmp / 'patched')
-        applier.set_state(patched, applier.PATCHED)
+        tree = self.checkout(version)
+        patched = self.checkout(version, 'patched', applier.PATCHED)
         self.patched = base.snapshot(patched)
         for key, value in (('name', AUTHOR), ('email', 'test@example.org')):
             self.run_in(tree, 'git', 'config', '--global', f'user.{key}',
@@ -45,7 +46,9 @@ class ExportTest(base.TestCase):
         shutil.rmtree(tree / '.git')
 
         self.assertEqual(self.patched, base.snapshot(tree))
-        self.assertEqual(1 + (version >= '22'), len(messages))
+        self.assertEqual(
+            len(series.patch_files(inspection.inspect(tree).range)),
+            len(messages))
         self.assertIn('Related-Bug: #1878632', messages[0])
         for author, subject, *body in map(str.splitlines, messages):
             self.assertEqual(AUTHOR, author)
@@ -66,6 +69,71 @@ class ExportTest(base.TestCase):
         for folder in ('.pc', 'patches'):
             shutil.rmtree(tree / folder)
         self.assertEqual(self.patched, base.snapshot(tree))
+
+    def test_gerrit_recipe_gives_each_commit_a_change_id(self):
+        tree = self.export('16.0.0')
+        for command in ('init -q', 'add .', 'commit -qm stock', 'tag stock'):
+            self.run_in(tree, 'git', *command.split())
+        # In place of Gerrit's own hook.
+        hook = tree / '.git/hooks/commit-msg'
+        hook.write_text('#!/bin/sh\ngit interpret-trailers --in-place '
+                        '--trailer "Change-Id: I$(git hash-object $1)" $1\n')
+        hook.chmod(0o755)
+        self.environ['PATH'] += f':{base.SCRIPTS}'
+        recipe = re.findall(r'\$ (.*git (?:am --signoff|rebase).*)',
+                            (base.CHECKOUT / 'docs/patch.md').read_text())
+        self.run_in(tree, 'sh', '-ec', '\n'.join(recipe))
+
+        log = self.run_in(tree, 'git', 'log', 'stock..')
+        commits = len(re.findall('(?m)^commit ', log))
+        self.assertGreater(commits, 10)
+        self.assertEqual(commits, len(set(re.findall('Change-Id: .*', log))))
+        self.assertEqual(commits, log.count('Signed-off-by: '))
+
+    def test_folder_keeps_a_packagers_own_patches(self):
+        tree = self.export('29.0.0')
+        folder = tree / 'patches'
+        folder.mkdir()
+        (folder / 'own.patch').write_text(
+            '--- /dev/null\n+++ b/own\n@@ -0,0 +1 @@\n+own\n')
+        (folder / 'segdel-dhcp-99-retired.patch').touch()
+        (folder / 'series').write_text('# Ours\nown.patch\n'
+                                       'segdel-dhcp-99-retired.patch')
+        for only in ([], [], ['--only=dhcp']):
+            self.run_in(tree, base.SEGDEL, 'patch', 'export', '.', '--to',
+                        'patches', *only)
+
+        _, own, *ours = (folder / 'series').read_text().splitlines()
+        self.assertEqual('own.patch', own)
+        self.assertEqual(sorted(path.name for path in folder.glob('segdel-*')),
+                         ours)
+        self.assertEqual({1}, {(folder / name).read_text().count('\nSubject: ')
+                               for name in ours})
+        self.run_in(tree, 'quilt', 'push', '-a', '--fuzz=0')
+        (tree / 'own').unlink()
+        for name in ('.pc', 'patches'):
+            shutil.rmtree(tree / name)
+        self.assertEqual(self.patched, base.snapshot(tree))
+
+    @ddt.data('delete', 'dhcp')
+    def test_one_topic(self, topic):
+        tree = self.export('29.0.0')
+        alone = shutil.copytree(tree, self.tmp / 'alone')
+        self.segdel('patch', 'apply', alone, '--only', topic)
+        self.run_in(tree, 'patch', '-p1', input=self.run_in(
+            tree, base.SEGDEL, 'patch', 'export', '.', '--only', topic))
+        self.assertEqual(base.snapshot(alone), base.snapshot(tree))
+
+    @ddt.data({'DEBFULLNAME': AUTHOR, 'DEBEMAIL': 'deb@example.org'},
+              {'DEBEMAIL': f'{AUTHOR} <deb@example.org>'})
+    def test_debian_identity(self, variables):
+        self.environ.update(variables)
+        mailbox = self.run_in('/', base.SEGDEL, 'patch', 'export',
+                              self.neutron_tree('16.0.0'))
+        self.assertIn(
+            f'Author: {AUTHOR}\nEmail: deb@example.org\n',
+            self.run_in(self.tmp, 'git', 'mailinfo', 'message', 'patch',
+                        input=mailbox))
 
     def test_no_identity(self):
         self.run_in('/', 'git', 'config', '--global', 'user.useConfigOnly',

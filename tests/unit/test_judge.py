@@ -60,6 +60,19 @@ class JudgeTest(base.TestCase):
     def test_bug_on_stock_breaks_a_rule(self):
         self.judge('stock', 1, BUG)
 
+    def test_as_is_needs_the_upstream_rules(self):
+        self.judge('as-is', 0, {'test_bind_race': report.BROKEN}, STRICT)
+        self.judge('as-is', 1, BUG)
+
+    @ddt.data('rules = bind race', 'rules = VLAN race, routed DHCP',
+              'rules = VLAN race\nstrict = true\nsegment_network_type = flat')
+    def test_run_that_calls_for_no_scenario(self, options):
+        (self.tmp / 'empty').touch()
+        (self.tmp / 'conf').write_text(f'[segdel]\n{options}\n')
+        self.assertIn('nothing ran', self.segdel(
+            'judge', '--state=patched', '--config=conf', 'empty', cwd=self.tmp,
+            status=2).stderr)
+
     def test_unfixed_needs_the_bug_in_each_scenario(self):
         self.judge('unfixed', 0, BUG)
         self.judge('unfixed', 2, {**BUG, AUTO_DELETE[0]: 'success'})

@@ -5,28 +5,20 @@ import shutil
 
 import ddt
 
-from neutron_segdel.patch import _series
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import families
+from neutron_segdel.patch import ranges
+from neutron_segdel.patch import series
 from tests import base
 
-RELEASED = _series.FOLDER / 'released-1'
+FORMAT_1 = series.RELEASED / '1'
+FORMAT_2 = series.RELEASED / '2'
 
 
 @ddt.ddt
 class UpgradeTest(base.TestCase):
     def said(self, *words, **kwargs):
         return self.segdel('patch', *words, **kwargs).stdout
-
-    def gnu_patch(self, tree, path):
-        self.call('patch', '-p1', '--fuzz=0', '--no-backup-if-mismatch', '-i',
-                  path, cwd=tree, umask=0o022)
-
-    def checkout(self, version, name='tree', state=applier.STOCK):
-        tree = self.neutron_tree(version, name)
-        (tree / 'releasenotes/notes').mkdir(parents=True)
-        applier.set_state(tree, state)
-        return tree
 
     def assert_reverts_and_upgrades(self, tree, version):
         for action, state in (('revert', 'stock'), ('apply', 'patched')):
@@ -39,23 +31,70 @@ class UpgradeTest(base.TestCase):
 
     def test_released_texts_are_frozen(self):
         self.assertEqual({
-            'epoxy': 'b34abcd408e3',
-            'stein': '4d6b9c40d19a',
-            'train': 'b2876be147a5',
-            'unfix': '29c4325dda8a',
+            '1/epoxy': 'b34abcd408e3',
+            '1/stein': '4d6b9c40d19a',
+            '1/train': 'b2876be147a5',
+            '1/unfix': '29c4325dda8a',
+            '2/dhcp-22': '92267097a8a9',
+            '2/dhcp-23': 'ac36888f6a45',
+            '2/dhcp-24': '615e5ddf4108',
+            '2/dhcp-28': 'd0af72518352',
+            '2/early-train': '0a94c22fc7a3',
+            '2/epoxy': 'c8a89ff4eb14',
+            '2/stein': '764fbbcf456b',
+            '2/train': 'eeeef87f3c37',
+            '2/unfix': '29c4325dda8a',
         }, {
-            path.stem: hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-            for path in RELEASED.iterdir()})
+            f'{path.parent.name}/{path.stem}':
+                hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+            for path in series.RELEASED.glob('*/*')})
 
-    @ddt.data(('14.4.2', 'stein'), ('15.0.2', 'stein'), ('16.0.0', 'train'),
-              ('25.2.3', 'train'), ('29.0.0', 'train'), ('29.0.0', 'epoxy'))
+    @ddt.data(
+        ('14.4.2', '1', 'stein'), ('15.0.2', '1', 'stein'),
+        ('16.0.0', '1', 'train'), ('25.2.3', '1', 'train'),
+        ('29.0.0', '1', 'train'), ('29.0.0', '1', 'epoxy'),
+        ('14.4.2', '2', 'stein'), ('15.0.2', '2', 'early-train'),
+        ('16.0.0', '2', 'train'), ('21.2.1', '2', 'train'),
+        ('22.0.2', '2', 'epoxy dhcp-22'), ('23.1.0', '2', 'epoxy dhcp-23'),
+        ('24.2.2', '2', 'epoxy dhcp-24'), ('25.2.3', '2', 'epoxy dhcp-24'),
+        ('26.0.3', '2', 'epoxy dhcp-24'), ('29.0.0', '2', 'train dhcp-28'),
+        ('29.0.0', '2', 'epoxy dhcp-28'))
     @ddt.unpack
-    def test_earlier_text(self, version, family):
+    def test_earlier_text(self, version, number, names):
         tree = self.checkout(version)
-        self.gnu_patch(tree, RELEASED / f'{family}.diff')
-        self.assertRegex(self.said('status', tree),
-                         f'^patched: has the {family} .*\n.*"apply" upgrades')
+        self.gnu_patch(tree, *(series.RELEASED / number / f'{name}.diff'
+                               for name in names.split()))
+        self.assertRegex(
+            self.said('status', tree),
+            f'^patched: has the {names.split()[0]} .*\n.*"apply" upgrades')
         self.assert_reverts_and_upgrades(tree, version)
+
+    @ddt.data(FORMAT_1, FORMAT_2)
+    def test_earlier_unfix(self, folder):
+        tree = self.checkout('29.0.0')
+        self.gnu_patch(tree, folder / 'unfix.diff')
+        self.assertRegex(self.said('status', tree), '^unfixed: ')
+        self.assert_reverts_and_upgrades(tree, '29.0.0')
+
+    @ddt.data(1, 4, 12, 17, 22)
+    def test_first_commits_of_the_queue(self, count):
+        tree = self.checkout('29.0.0')
+        self.gnu_patch(tree, *series.patch_files(ranges.MASTER)[:count])
+        self.assertRegex(self.said('status', tree), '^partial: ')
+        self.assert_reverts_and_upgrades(tree, '29.0.0')
+
+    @ddt.data(('16.0.0', '25.2.3'), ('23.1.0', '29.0.0'))
+    @ddt.unpack
+    def test_package_upgrade_leaves_another_ranges_files(self, old, new):
+        tree = self.neutron_tree(old, 'tree')
+        applier.set_state(tree, applier.PATCHED)
+        self.neutron_tree(new, 'tree')
+        (tree / 'releasenotes/notes').mkdir(parents=True)
+        self.assertRegex(self.said('status', tree), '^stock: ')
+        self.said('apply', tree)
+        wanted = base.snapshot(self.checkout(new, 'new', applier.PATCHED))
+        self.assertEqual(wanted, {path: base.snapshot(tree)[path]
+                                  for path in wanted})
 
     @ddt.data(families.SLAAC_FILE, families.GUARD_FILE,
               'neutron/services/segments/safe_delete.py')
@@ -68,7 +107,7 @@ class UpgradeTest(base.TestCase):
         self.assertRegex(self.said('status', tree), '^partial: ')
         self.assert_reverts_and_upgrades(tree, '16.0.0')
 
-    @ddt.data(RELEASED, _series.FOLDER)
+    @ddt.data(FORMAT_1, FORMAT_2)
     def test_diff_of_an_older_family(self, folder):
         tree = self.checkout('29.0.0')
         self.gnu_patch(tree, folder / 'stein.diff')
@@ -87,9 +126,9 @@ class UpgradeTest(base.TestCase):
         agent = tree / 'neutron/agent/dhcp/agent.py'
         agent.write_text(agent.read_text().replace('old_cidrs', 'cidrs'))
         edited = base.snapshot(tree)
-        self.gnu_patch(tree, RELEASED / 'epoxy.diff')
+        self.gnu_patch(tree, FORMAT_1 / 'epoxy.diff')
         self.assertRegex(self.said('apply', tree),
-                         '^patched: .*\nThe routed DHCP diff is left out')
+                         '^patched: .*\nThe topic dhcp is left out')
         self.said('revert', tree)
         self.assertEqual(edited, base.snapshot(tree))
 

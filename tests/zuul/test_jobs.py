@@ -129,7 +129,7 @@ class AdopterTest(TestCase):
                         tenant, _site.NEUTRON, branch, pipeline))
             job = _scheduler.job(tenant, _site.NEUTRON, branch,
                                  'neutron-segdel-stock')
-            self.assert_runs(job, branch, 'stock')
+            self.assert_runs(job, branch, 'as-is')
             self.assertNotIn('diverged', job['vars'])
 
     def test_template_leaves_unmaintained_branches_alone(self):

@@ -107,6 +107,12 @@ class ScenariosPlaybookTest(base.TestCase):
     def test_state_is_read_as_the_plugin_reads_it(self, state, run):
         self.build('stock', run, SUCCESS, SEGDEL_NEUTRON_STATE=state)
 
+    @ddt.data(('green', SUCCESS), ('red', FAILED_TASK))
+    @ddt.unpack
+    def test_tree_as_it_is(self, run, status):
+        self.assertIn('auto-delete: ', self.build(
+            'stock', run, status, SEGDEL_NEUTRON_STATE='as-is'))
+
     def test_canary_fails_if_tempest_left_no_results(self):
         output = self.build('canary', None, FAILED_TASK)
         self.assertRegex(output.partition('TASK [Judge the run]')[2],
