@@ -100,7 +100,7 @@ def _find(hunk: Hunk, old: List[str], lines: List[str],
 
 def parse(text: str) -> List[FileDiff]:
     """Read each file's hunks, and pass over what stands between files."""
-    files = []
+    files: List[FileDiff] = []
     position = 0
     while True:
         header = FILE_HEADER.search(text, position)
@@ -123,7 +123,9 @@ def _parse_hunks(text: str, position: int) -> Tuple[List[Hunk], int]:
             return hunks, position
         old_start, old_count, new_start, new_count = (
             int(number or 1) for number in header.groups())
-        old, new, mark = [], [], ''
+        old: List[str] = []
+        new: List[str] = []
+        mark = ''
         body = _marked_lines(text, header.end())
         # Only the counts tell a line of the hunk from a trailer such as "-- ".
         while (len(old), len(new)) != (old_count, new_count):

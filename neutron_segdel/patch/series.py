@@ -44,7 +44,7 @@ class Series(NamedTuple):
 
     def fitted(self, tree: trees.Tree) -> 'Series':
         """Raise Mismatch only for code that Neutron runs."""
-        left_out = set()
+        left_out = set(self.left_out)
         for path, changes in self.by_file().items():
             try:
                 tree.apply(changes)

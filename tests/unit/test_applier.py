@@ -82,10 +82,11 @@ class ApplierTest(base.TestCase):
         found = inspection.inspect(self.checkout(version))
         tree = found.disk
         for path in series.patch_files(found.range):
-            # Without its line numbers, a hunk must be unique.
+            # In Neutron's own files, line numbers differ between releases.
             tree = tree.apply([
                 file._replace(hunks=[diff.Hunk(*hunk) for hunk in file.hunks])
-                if 'test_' not in file.path else file
+                if 'test_' not in file.path and found.disk.read(file.path)
+                else file
                 for file in series.load(path)])
         self.assertEqual({}, tree.changes_from(
             applier.plan(found, applier.PATCHED).result()))

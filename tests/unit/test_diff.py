@@ -49,9 +49,9 @@ def patch_text(old, new, context=3, stamp='', trailer=''):
 class DiffTest(base.TestCase):
     def by_git(self, patch, text, *options):
         (self.tmp / 'file').write_bytes(text.encode())
-        done = subprocess.run(['git', 'apply', '--whitespace=nowarn', *options],
-                              input=patch.encode(), cwd=self.tmp,
-                              capture_output=True)
+        done = subprocess.run(
+            ['git', 'apply', '--whitespace=nowarn', *options],
+            input=patch.encode(), cwd=self.tmp, capture_output=True)
         return (None if done.returncode
                 else (self.tmp / 'file').read_bytes().decode())
 

@@ -91,11 +91,14 @@ def export_queue(of: ranges.Range, root: pathlib.Path) -> None:
             f'{root} has no tag {BASE}; start with "tools/queue import"')
     _require_clean(root)
     folder = series.QUEUE / of.name
+    listed = series.patch_files(of) if (folder / 'series').exists() else ()
     paths, texts = [], {}
     for commit in _commits(root):
         # A backport stores only what no newer range has in a form that fits.
-        stored = (series.QUEUE / each.name / commit.name for each in reversed(
-            ranges.ALL[ranges.ALL.index(of):]))
+        stored = [series.QUEUE / each.name / commit.name for each in reversed(
+            ranges.ALL[ranges.ALL.index(of):])]
+        # Another file may fit this release, and not the rest of its range.
+        stored.sort(key=lambda path: path.resolve() not in listed)
         path = next((path for path in stored
                      if path.exists() and _gives(path, root, commit)), None)
         if not path:
