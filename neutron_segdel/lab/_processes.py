@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from collections.abc import Mapping
 from collections.abc import Sequence
 import contextlib
+import os
 import pathlib
 import socket
 import subprocess
@@ -38,6 +39,19 @@ class Processes:
         """Start a daemon, whose exit ends the run. Return its process id."""
         self._daemons[name] = self._popen(name, argv, host, environ)
         return self._daemons[name].pid
+
+    def kill(self, name: str) -> None:
+        """End one daemon and its workers at once, as a crash would."""
+        self._daemons.pop(name)
+        # What the fork server runs for it is not its child, but has its log.
+        doomed = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(OSError, psutil.NoSuchProcess):
+                if os.path.samefile(f'/proc/{process.pid}/fd/1',
+                                    self.log(name)):
+                    doomed.append(process)
+                    process.kill()
+        psutil.wait_procs(doomed, self.deadline)
 
     def _kill(self, names: Iterable[str], forker: str) -> None:
         """End those daemons, their workers, and what ``forker`` has forked."""

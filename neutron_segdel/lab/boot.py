@@ -1,5 +1,6 @@
 """Inside the namespaces: start the services, then run the user's command."""
 
+from collections.abc import Callable
 from collections.abc import Sequence
 import json
 import os
@@ -24,6 +25,12 @@ WATCH_INTERVAL = 0.05
 
 def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> None:
     lab = runtime.Lab(spec, logs, services.select(spec))
+    run_lab(lab, lambda: run_command(lab, command))
+
+
+def run_lab(lab: runtime.Lab, work: Callable[[], int]) -> None:
+    """Start the lab, and leave the status of ``work`` for the launcher."""
+    spec = lab.spec
     outcome: dict[str, int | str]
     # dnsmasq reads its files as nobody.
     users_umask = os.umask(0o022)
@@ -31,10 +38,10 @@ def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> None:
         with progress.step(f'Neutron {spec.title} ({spec.state}) is ready'):
             start_services(lab)
         os.umask(users_umask)
-        outcome = {'status': run_command(lab, command)}
+        outcome = {'status': work()}
     except Exception as error:
         outcome = {'error': errors._describe(error)}
-    (logs / specs.OUTCOME_FILE).write_text(json.dumps(outcome))
+    (lab.logs / specs.OUTCOME_FILE).write_text(json.dumps(outcome))
 
 
 def start_services(lab: runtime.Lab) -> None:

@@ -1,5 +1,6 @@
 """The first process in a lab's namespaces."""
 
+import importlib
 import json
 import os
 import pathlib
@@ -32,9 +33,10 @@ def main() -> NoReturn:
 
     os.close(request['lifeline'])
     # Imported after the fork, to keep the reaper small.
-    from neutron_segdel.lab import boot
     from neutron_segdel.lab import spec
 
+    boot = importlib.import_module(
+        request.get('boot', 'neutron_segdel.lab.boot'))
     boot.run(spec.Spec(**request['spec']), request['command'],
              pathlib.Path(request['logs']))
     # Threads may still be waiting for a service that will never start.

@@ -61,8 +61,12 @@ def new_log_folder() -> pathlib.Path:
         prefix=time.strftime('%Y%m%d-%H%M%S-'), dir=parent))
 
 
-def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> int:
-    """Return the exit status of ``command``, run in a new lab."""
+def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path,
+        boot: str = 'neutron_segdel.lab.boot') -> int:
+    """Return the exit status of ``command``, run in a new lab.
+
+    ``boot`` is the module whose ``run`` is called inside the namespaces.
+    """
     _sources.of(spec).ensure()
     for service in services.select(spec):
         if service.environment:
@@ -72,7 +76,7 @@ def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path) -> int:
     # our SIGKILL, and the kernel then ends every other process in the lab.
     lifeline, held_end = os.pipe()
     request = {'spec': dataclasses.asdict(spec), 'command': list(command),
-               'logs': str(logs), 'lifeline': lifeline}
+               'logs': str(logs), 'lifeline': lifeline, 'boot': boot}
     lab = subprocess.Popen(
         [*UNSHARE, sys.executable, '-m', 'neutron_segdel.lab.init',
          json.dumps(request)], pass_fds=[lifeline], cwd='/')

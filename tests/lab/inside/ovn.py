@@ -7,6 +7,7 @@ import subprocess
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
+from neutron_segdel.lab import releases
 from neutron_segdel.lab import runtime
 from neutron_segdel_tempest import catalog
 from tests import base as outer
@@ -107,7 +108,7 @@ class Check(check.CheckTest):
             '[DEFAULT]\ninterface_driver = openvswitch\n'
             f'state_path = {state}\n[agent]\nroot_helper = env\n'
             f'[oslo_concurrency]\nlock_path = {state}\n')
-        programs = side_server.ENVIRONMENT.path / 'bin'
+        programs = releases.get('29.0.0').environment.path / 'bin'
         agent = subprocess.Popen(
             [programs / 'neutron-dhcp-agent', '--config-file',
              side_server.FILES[0], '--config-file', self.tmp / 'dhcp.ini',

@@ -14,14 +14,22 @@ from neutron_segdel.lab import runtime
 
 FILES = [runtime.ROOT / 'neutron' / name
          for name in ('messaging.conf', 'neutron.conf', 'ml2_conf.ini')]
-ENVIRONMENT = releases.get('29.0.0').environment
+# Neutron 25 runs under eventlet, and its lab has no gunicorn.
+EVENTLET_SERVER = """\
+import eventlet
+eventlet.monkey_patch()
+import eventlet.wsgi, {module}
+eventlet.wsgi.server(eventlet.listen(('127.0.0.1', {port})),
+                     {module}.application, keepalive=False)
+"""
 
 
 class Server(fixtures.Fixture):
     """Has ``url``, and in ``folder`` its files and its log."""
 
-    def __init__(self, config='', mutant=None, port=9700, application=None):
-        self.application = application
+    def __init__(self, config='', mutant=None, port=9700, application=None,
+                 version='29.0.0'):
+        self.application, self.release = application, releases.get(version)
         self.config, self.mutant, self.port = config, mutant, port
         self.url = f'http://127.0.0.1:{port}'
 
@@ -35,13 +43,10 @@ class Server(fixtures.Fixture):
         if self.mutant:
             subprocess.run(['patch', '-sp1', '-i', self.mutant], cwd=tree,
                            check=True)
-        settings = f'workers = 1\nbind = "127.0.0.1:{self.port}"\n'
+        module = 'neutron.wsgi.api'
         if self.application:
             shutil.copy(self.application, tree)
-            settings += f'wsgi_app = "{self.application.stem}:application"\n'
-        (self.folder / 'gunicorn.py').write_text(
-            min(runtime.ROOT.glob('neutron*.gunicorn.py')).read_text() +
-            settings)
+            module = self.application.stem
         self.environ = {
             'HOME': str(self.folder), 'TMPDIR': str(self.folder),
             'ASGI_WORKERS': '1',
@@ -50,12 +55,22 @@ class Server(fixtures.Fixture):
                 map(str, [*FILES, self.folder / 'side.conf']))}
         with (self.folder / 'log').open('wb') as log:
             self.process = subprocess.Popen(
-                [ENVIRONMENT.program('gunicorn'), '--config',
-                 self.folder / 'gunicorn.py'], env=self.environ, cwd='/',
-                stdout=log, stderr=log)
+                self.command(module), env=self.environ, cwd='/', stdout=log,
+                stderr=log)
         self.addCleanup(self.process.wait)
         self.addCleanup(self.process.send_signal, signal.SIGQUIT)
         self.wait_until_up()
+
+    def command(self, module):
+        program = self.release.environment.program
+        if self.release.has_neutron_server:
+            return [program('python'), '-c',
+                    EVENTLET_SERVER.format(module=module, port=self.port)]
+        (self.folder / 'gunicorn.py').write_text(
+            min(runtime.ROOT.glob('neutron*.gunicorn.py')).read_text() +
+            f'workers = 1\nbind = "127.0.0.1:{self.port}"\n'
+            f'wsgi_app = "{module}:application"\n')
+        return [program('gunicorn'), '--config', self.folder / 'gunicorn.py']
 
     def wait_until_up(self):
         deadline = time.monotonic() + 120

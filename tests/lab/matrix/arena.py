@@ -3,6 +3,7 @@
 from concurrent import futures
 import dataclasses
 import pathlib
+import subprocess
 import time
 
 import fixtures
@@ -21,9 +22,8 @@ service_plugins = segments,router,network_segment_range
 connection = mysql+pymysql://root@127.0.0.1:{port}/neutron?charset=utf8{options}
 """
 BLOCKED = """
-    SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'
-    UNION SELECT 1 FROM information_schema.processlist
-    WHERE info = 'COMMIT' AND time_ms > 200"""
+    SELECT 1 FROM information_schema.innodb_trx
+    WHERE trx_state = 'LOCK WAIT'"""
 SIDES = ('delete', 'rival')
 VLAN = 380
 DEADLINE = 60
@@ -87,6 +87,9 @@ class Arena(fixtures.Fixture):
     database_ports = dict.fromkeys(SIDES, 3306)
     url_options = ''
 
+    def __init__(self, version='29.0.0'):
+        self.version = version
+
     def _setUp(self):
         base.grant_service_role()
         self.session = base.login()
@@ -96,7 +99,8 @@ class Arena(fixtures.Fixture):
                 gates.Gate(self.database_ports[side]))
             self.servers[side] = self.useFixture(side_server.Server(
                 CONFIG.format(port=gate.port, options=self.url_options),
-                port=port, application=pathlib.Path(__file__).with_name(
+                port=port, version=self.version,
+                application=pathlib.Path(__file__).with_name(
                     'driver_calls.py')))
         self.pool = futures.ThreadPoolExecutor()
 
@@ -167,6 +171,16 @@ class Arena(fixtures.Fixture):
 
     def before_release(self):
         """That side has ended, or waits."""
+
+
+class SnapshotIsolation(Arena):
+    """As MariaDB is from 11.6.2."""
+
+    def _setUp(self):
+        base.query('SET GLOBAL innodb_snapshot_isolation = ON')
+        # Only new connections get it.
+        subprocess.run(['segdel', 'restart'], check=True)
+        super()._setUp()
 
 
 def wait_for(holds, interval=INTERVAL):

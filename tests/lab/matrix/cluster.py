@@ -12,6 +12,11 @@ PORTS = {'delete': 3307, 'rival': 3308}
 class Across(arenas.Arena):
     database_ports = PORTS
 
+    def is_blocked(self, side):
+        return super().is_blocked(side) or base.query(
+            "SELECT 1 FROM information_schema.processlist "
+            "WHERE info = 'COMMIT' AND time_ms > 200", port=PORTS[side])
+
 
 class Late(Across):
     """The node of the side that is not held applies nothing meanwhile.

@@ -12,8 +12,9 @@ import fixtures
 
 COM_QUERY = b'\x03'
 READ = re.compile(rb'SELECT .*FROM', re.DOTALL)
-WRITE = re.compile(rb'(INSERT|UPDATE|DELETE) |.* (FOR UPDATE|SHARE MODE)$',
-                   re.DOTALL)
+WRITE = re.compile(
+    rb'(INSERT|UPDATE|DELETE) |.* (FOR UPDATE|FOR SHARE|SHARE MODE)$',
+    re.DOTALL)
 
 
 class Gate(fixtures.Fixture):
