@@ -13,6 +13,7 @@ NO_DHCP_PORT = 'no DHCP port'
 DANGLING = 'dangling binding'
 SHARED_VLAN = 'shared VLAN id'
 BLOCKER = 'blocks the segment'
+RESERVED = 'reserved routed port'
 
 REMEDIES = {
     NO_DHCP_PORT: 'Have the agents set the network up again. "segdel audit '
@@ -24,8 +25,13 @@ REMEDIES = {
                  'frees the shared one. On a network with several segments, '
                  'replace the segment.',
     BLOCKER: 'Move it to another segment, or delete it.',
+    RESERVED: 'Delete it. No agent uses it, and a server without the patch '
+              'gives it to the agent of any segment, which then gives no '
+              'lease. Audit again afterwards, in case an agent had just taken '
+              'it.',
 }
 DHCP = 'network:dhcp'
+RESERVED_DEVICE_ID = 'reserved_dhcp_port'
 AUTO_DELETED = (DHCP, 'network:floatingip_agent_gateway')
 NOT_BOUND = ('unbound', 'binding_failed', 'distributed')
 
@@ -58,9 +64,16 @@ def find(cloud: inventories.Inventory, reach: reaches.Reach,
     """``segment`` is the one whose blockers are wanted."""
     found = list(_shared_vlans(cloud))
     served: set[str] = set()
+    routed = {subnet['network_id'] for subnet in cloud.subnets.values()
+              if subnet.get('segment_id')}
     for port in cloud.read('ports'):
         if port['device_owner'] == DHCP:
             served.update(ip['subnet_id'] for ip in port['fixed_ips'])
+            if (port.get('device_id') == RESERVED_DEVICE_ID and
+                    port['network_id'] in routed):
+                found.append(_finding(
+                    RESERVED, 'port', port, 'its agent was drained',
+                    ['port', 'delete', port['id']]))
         if (port['binding:vif_type'] in NOT_BOUND or
                 port['network_id'] not in cloud.networks):
             continue

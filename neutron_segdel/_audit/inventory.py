@@ -18,8 +18,8 @@ FIELDS = {
     'subnets': ('id', 'name', 'project_id', 'network_id', 'segment_id',
                 'enable_dhcp', 'updated_at'),
     'ports': ('id', 'name', 'project_id', 'network_id', 'device_owner',
-              'fixed_ips', 'status', 'binding:host_id', 'binding:vif_type',
-              'binding:vif_details'),
+              'device_id', 'fixed_ips', 'status', 'binding:host_id',
+              'binding:vif_type', 'binding:vif_details'),
 }
 
 

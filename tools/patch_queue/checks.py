@@ -19,13 +19,15 @@ from tools.patch_queue import unit_tests
 # They test code that calls what the queue changes. The tests of the changed
 # modules themselves are found by their names.
 CALLERS = ('cmd.test_netns_cleanup', 'db.test_segments_db',
-           'db.test_ipam_pluggable_backend', 'extensions.test_segment')
+           'extensions.test_segment')
 LARGE_CALLERS = ('db.test_agentschedulers_db', 'db.test_db_base_plugin_v2',
                  'plugins.ml2.test_port_binding')
-# Most of this one repeats the whole API's tests, for half an hour.
-ML2_PLUGIN = 'plugins.ml2.test_plugin'
-ML2_PLUGIN_CLASSES = ('TestML2Segments', 'TestMultiSegmentNetworks',
-                      'TestMl2PortBindingHost')
+# Their other classes repeat the whole API's tests, for most of an hour.
+OWN_CLASSES = {
+    'db.test_ipam_pluggable_backend': ('TestDbBasePluginIpam',),
+    'plugins.ml2.test_plugin': ('TestML2Segments', 'TestMultiSegmentNetworks',
+                                'TestMl2PortBindingHost'),
+}
 
 
 def run(chosen: Sequence[ranges.Range], whole: bool) -> int:
@@ -59,6 +61,8 @@ def _test_range(of: ranges.Range, scratch: pathlib.Path,
         on_stock_too = {result.test for result in unit_tests.run(
             python, stock, _test_names(of, stock, whole),
             only={result.test for result in failed}) if result.failed}
+    for test in sorted(on_stock_too):
+        progress.say(f'{test} fails on stock {of.base} too')
     problems = [f'{of.name}: {result.test}\n{result.details}'
                 for result in failed if result.test not in on_stock_too]
     statuses = [result.status for result in results]
@@ -70,13 +74,14 @@ def _test_names(of: ranges.Range, root: pathlib.Path,
                 whole: bool) -> list[str]:
     names = {_test_module(file.path) for path in series.patch_files(of)
              for file in series.load(path) if file.path.endswith('.py')}
-    names.update(CALLERS, [ML2_PLUGIN], LARGE_CALLERS if whole else ())
+    names.update(CALLERS, OWN_CLASSES, LARGE_CALLERS if whole else ())
     names = {name for name in names if (
         root / f'{unit_tests.PACKAGE}.{name}'.replace('.', '/')
     ).with_suffix('.py').exists() and not name.endswith('__init__')}
     if not whole:
-        names.remove(ML2_PLUGIN)
-        names.update(f'{ML2_PLUGIN}.{name}' for name in ML2_PLUGIN_CLASSES)
+        names -= set(OWN_CLASSES)
+        names.update(f'{module}.{name}' for module in OWN_CLASSES
+                     for name in OWN_CLASSES[module])
     return [f'{unit_tests.PACKAGE}.{name}' for name in sorted(names)]
 
 

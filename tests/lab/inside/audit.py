@@ -92,6 +92,22 @@ class Stock(Healthy):
         self.assertEqual([subnet], self.json()['repaired'])
         self.assert_lease(network)
 
+    def test_reserved_port_of_a_routed_network(self):
+        routed, plain = (self.create_network('physnet0') for _ in range(2))
+        [segment] = self.api.list_segments(network_id=routed)['segments']
+        self.create_subnet(routed, segment_id=segment['id'], enable_dhcp=False)
+        reserved, _ = (
+            self.create_port(network, device_owner='network:dhcp',
+                             device_id='reserved_dhcp_port')['id']
+            for network in (routed, plain))
+
+        self.assertEqual([('reserved routed port', reserved, False)],
+                         self.audit(status=1))
+
+        self.assertIn(f'openstack port delete {reserved}\n', self.said.stdout)
+        self.api.delete_port(reserved)
+        self.assertEqual([], self.audit(status=0))
+
     def test_damage_of_races(self):
         arena = self.useFixture(arenas.Arena())
         # The damage stays, for the audit to find.

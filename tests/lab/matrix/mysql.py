@@ -9,7 +9,9 @@ from neutron_segdel.lab.services import mariadb
 
 OPTIONS = ('--no-defaults', '--user=root', f'--datadir={runtime.ROOT}/mysql',
            f'--socket={mariadb.SOCKET}', '--bind-address=127.0.0.1',
-           '--character-set-server=utf8mb3', '--skip-log-bin')
+           '--character-set-server=utf8mb3', '--skip-log-bin',
+           # The gate must be able to read the statements.
+           '--tls-version=')
 
 
 def run(spec, command, logs):

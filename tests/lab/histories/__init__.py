@@ -1,0 +1,1 @@
+"""Play the same histories on stock and on patched Neutron, and compare."""

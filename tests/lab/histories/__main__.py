@@ -1,0 +1,93 @@
+"""Compare a text of the patch with stock Neutron, over generated histories.
+
+Prints each history in which it is worse, and then exits 1. Saved to a FILE,
+that is a test: it is played on the text alone, and its expectations checked.
+"""
+
+import argparse
+import os
+import pathlib
+import shutil
+import sys
+
+from neutron_segdel import errors
+from neutron_segdel import progress
+from neutron_segdel.lab import boot
+from neutron_segdel.lab import launcher
+from neutron_segdel.lab import runtime
+from neutron_segdel.lab import spec as specs
+from tests import base
+from tests.lab.histories import cloud as clouds
+from tests.lab.histories import generator
+from tests.lab.histories import history as histories
+from tests.lab.histories import search as searches
+from tools import patch_texts
+
+
+def parse_arguments(words):
+    parser = argparse.ArgumentParser(f'python -m {__package__}',
+                                     description=__doc__)
+    parser.add_argument('files', metavar='FILE', nargs='*', type=pathlib.Path)
+    parser.add_argument('--neutron', choices=('25.2.3', '29.0.0'),
+                        default='29.0.0')
+    parser.add_argument('--text', choices=patch_texts.ALL, default='patched')
+    parser.add_argument('--seed', type=int, default=0)
+    parser.add_argument('--count', type=int,
+                        help='of histories; default: 250, or none with a FILE')
+    parser.add_argument('--shrink', action='store_true',
+                        help='also shrink each history that it prints')
+    parser.add_argument('--records', metavar='DIR', type=pathlib.Path,
+                        help="keep stock's records there, for the next run")
+    args = parser.parse_args(words)
+    if args.count is None:
+        args.count = 0 if args.files else 250
+    try:
+        args.tests = [histories.History.parse(path.read_text(), path.name)
+                      for path in args.files]
+    except OSError as error:
+        parser.error(f'cannot read {error.filename}: {error.strerror}')
+    return args
+
+
+def work(cloud, args):
+    if args.records:
+        args.records.mkdir(parents=True, exist_ok=True)
+    search = searches.Search(cloud, args.text, args.records)
+    for history in search.failures(args.tests):
+        print(history, end='\n\n', flush=True)
+        if args.shrink:
+            print(searches.shrink(history, search.still_harmful), end='\n\n')
+    for history in search.explore(generator.generate(args.seed, args.count)):
+        if args.shrink:
+            history = searches.shrink(history, search.still_harmful)
+        print(history, end='\n\n', flush=True)
+    print(*(f'# {count} {what}' for what, count in search.counts.items()),
+          sep='\n', flush=True)
+    return int(bool(search.counts['failed'] or
+                    search.counts['worse than stock']))
+
+
+def run(spec, command, logs):
+    """Inside the namespaces. ``command`` starts with the caller's folder."""
+    os.chdir(command[0])
+    os.environ['PATH'] += f':{runtime.SYSTEM_PATH}'
+    cloud = clouds.Cloud(spec, logs)
+    boot.run_lab(cloud.lab, lambda: work(cloud, parse_arguments(command[1:])))
+
+
+def main():
+    spec = specs.Spec(parse_arguments(sys.argv[1:]).neutron, 'stock',
+                      ['second-host'])
+    launcher.check(spec)
+    logs = launcher.new_log_folder()
+    os.environ['PYTHONPATH'] = str(base.CHECKOUT)
+    progress.say(f'the records and the logs are in {logs}')
+    status = launcher.run(spec, [os.getcwd(), *sys.argv[1:]], logs,
+                          f'{__package__}.__main__')
+    if not status:
+        shutil.rmtree(logs)
+    return status
+
+
+if __name__ == '__main__':
+    sys.exit(errors.exit_status(main))

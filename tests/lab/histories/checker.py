@@ -1,0 +1,46 @@
+"""Judge records. Stock's says what is right."""
+
+from tests.lab.histories import history as histories
+from tests.lab.histories import player
+
+
+def facts(history, record):
+    steps = [step for step in history.steps
+             if not histories.is_cloud_step(step)]
+    return {*record.good, *record.bad,
+            *(f'refusal of {step}' for step, status
+              in zip(steps, record.statuses, strict=False) if status >= 400)}
+
+
+def unmet(history, record):
+    seen = facts(history, record)
+    return [fact for fact in history.expected
+            if (fact.removeprefix('no ') in seen) == fact.startswith('no ')]
+
+
+def can_compare(stock, patched):
+    """Not once stock has run wild, or refused a step that patched took."""
+    return player.RESTLESS not in stock.bad and not any(
+        theirs >= 400 > ours for theirs, ours
+        in zip(stock.statuses, patched.statuses, strict=False))
+
+
+def harms(history, stock, patched):
+    """What stock meets and patched does not, as a history's expectations."""
+    if not can_compare(stock, patched):
+        return []
+    if player.RESTLESS in patched.bad:
+        return [f'no {player.RESTLESS}']
+    theirs, ours = facts(history, stock), facts(history, patched)
+    lost, gained = theirs - ours, ours - theirs
+    if _may_differ(history):
+        lost &= set(stock.good)
+        gained -= set(patched.good)
+    return [*sorted(lost), *(f'no {fact}' for fact in sorted(gained))]
+
+
+def _may_differ(history):
+    """Only a routed network may, or one that has had a segment's delete."""
+    return any(verb in ('give-segment', 'delete-segment') or
+               verb == 'add-subnet' and words[2] != '-'
+               for verb, *words in map(str.split, history.steps))

@@ -1,0 +1,160 @@
+"""Seeded histories. Those of a batch share the steps of the cloud."""
+
+import random
+
+from tests.lab.histories import history as histories
+
+BATCH = 25
+HOSTS = ('lab', 'lab', 'second')
+PLACES = {'physnet0': 6, 'physnet2': 6, 'physnet3': 5, 'flat': 2, 'vxlan': 1}
+KINDS = {'ipv4': 7, 'dhcpv6': 2, 'stateless': 0.5, 'slaac': 0.5}
+# The steps before the first network, and those that come between a network's.
+PLOTS = (
+    ((), ('servers stock', 'agents stock')),
+    ((), ('kill HOST', 'start HOST')),
+    (('servers stock', 'agents stock'), ('servers patched', 'agents patched')),
+    ((), ('agents patched',)),
+    ((), ('map lab physnet3',)),
+    (('servers stock', 'agents stock'), ('agents patched', 'servers patched')),
+    ((), ('disable HOST', 'enable HOST')),
+    ((), ('agents stock', 'servers stock')),
+    ((), ('unmap lab physnet2', 'map second physnet2')),
+    (('map second physnet0',), ('metadata forced',)),
+)
+METADATA = ('off', 'forced', 'isolated')
+
+
+def generate(seed, count):
+    """Any ten batches in a row have every plot."""
+    for number, start in enumerate(range(0, count, BATCH)):
+        dice = random.Random(f'{seed}/{number}')
+        before, between = PLOTS[(seed + number) % len(PLOTS)]
+        host = dice.choice(HOSTS)
+        before += (f'metadata {METADATA[(seed + number) % len(METADATA)]}',)
+        flats = histories.FLAT_PHYSNETS
+        for index in range(start, min(start + BATCH, count)):
+            network = Network(dice, flats)
+            steps = [*before, *network.beginning()]
+            for step in between:
+                steps += [*network.changes(), step.replace('HOST', host)]
+            history = histories.History((*steps, *network.changes()),
+                                        name=f'seed {seed}, history {index}')
+            flats -= history.flat_segments
+            yield history
+
+
+class Network:
+    """Knows just enough of a network to draw steps that mostly succeed."""
+
+    def __init__(self, dice, flats):
+        self.dice, self.flats = dice, flats
+        self.is_routed = dice.random() < 0.8
+        self.is_up = True
+        self.segments, self.subnets, self.names = {}, {}, 0
+
+    def draw(self, weights):
+        return self.dice.choices(list(weights), weights.values())[0]
+
+    def beginning(self):
+        count = self.draw({2: 2, 3: 2, 1: 1} if self.is_routed
+                          else {1: 3, 2: 1})
+        return [*(step for _ in range(count) for step in self.add_segment()),
+                *self.add_subnet()]
+
+    def changes(self):
+        return [step for _ in range(self.draw({0: 1, 1: 3, 2: 2}))
+                for step in self.change()]
+
+    def change(self):
+        if not self.is_up:
+            return self.toggle_network()
+        moves = {self.add_subnet: 7, self.add_segment: 0.5, self.drain: 4,
+                 self.host: 1, self.toggle_network: 0.5}
+        if self.subnets:
+            moves.update({self.delete_subnet: 2, self.replace_subnet: 4,
+                          self.toggle_dhcp: 2, self.add_route: 1,
+                          self.delete_port: 1.5})
+        if self.segments:
+            moves[self.delete_segment] = 1.5
+        if len(self.segments) == 1:
+            moves[self.change_vlan] = 0.5
+            if len(self.subnets) == 1 and not self.is_routed:
+                moves[self.give_segment] = 10
+        return self.draw(moves)()
+
+    def new_name(self, prefix):
+        self.names += 1
+        return f'{prefix}{self.names}'
+
+    def add_segment(self):
+        place = self.draw({place: weight for place, weight in PLACES.items()
+                           if place != 'flat' or self.flats})
+        self.flats -= place == 'flat'
+        taken = [number for where, number in self.segments.values()
+                 if where == place]
+        # Few, so that two physnets often have the same.
+        number = self.dice.choice(
+            [each for each in range(1, 4 + len(taken)) if each not in taken])
+        name = self.new_name('segment')
+        self.segments[name] = place, number
+        return [f'add-segment {name} {place} {number}']
+
+    def add_subnet(self):
+        used = [segment for segment, _ in self.subnets.values()]
+        segment = '-'
+        if self.is_routed and self.segments:
+            segment = self.draw({name: 1 if name in used else 3
+                                 for name in self.segments})
+        name, kind = self.new_name('subnet'), self.draw(KINDS)
+        dhcp = self.draw({'ipv4': {'on': 6, 'off': 1},
+                          'dhcpv6': {'on': 1, 'off': 1}}.get(kind, {'on': 1}))
+        self.subnets[name] = segment, dhcp
+        return [f'add-subnet {name} {kind} {segment} {dhcp}']
+
+    def any_subnet(self):
+        return self.dice.choice(list(self.subnets))
+
+    def delete_subnet(self):
+        name = self.any_subnet()
+        del self.subnets[name]
+        return [f'delete-subnet {name}']
+
+    def replace_subnet(self):
+        return self.delete_subnet() + self.add_subnet()
+
+    def delete_segment(self):
+        name = self.dice.choice(list(self.segments))
+        if all(segment != name for segment, _ in self.subnets.values()):
+            del self.segments[name]
+        return [f'delete-segment {name}']
+
+    def toggle_dhcp(self):
+        name = self.any_subnet()
+        segment, dhcp = self.subnets[name]
+        self.subnets[name] = segment, 'off' if dhcp == 'on' else 'on'
+        return [f'set-dhcp {name} {self.subnets[name][1]}']
+
+    def give_segment(self):
+        [name], [segment] = self.subnets, self.segments
+        self.subnets[name] = segment, self.subnets[name][1]
+        self.is_routed = True
+        return [f'give-segment {name} {segment}']
+
+    def add_route(self):
+        return [f'add-route {self.any_subnet()}']
+
+    def toggle_network(self):
+        self.is_up = not self.is_up
+        return [f'set-network {"up" if self.is_up else "down"}']
+
+    def change_vlan(self):
+        return ['set-vlan 9']
+
+    def drain(self):
+        return [f'drain {self.dice.choice(HOSTS)}']
+
+    def host(self):
+        return [f'host {self.dice.choice(HOSTS)}']
+
+    def delete_port(self):
+        return [f'delete-port {self.dice.choice(HOSTS)}']

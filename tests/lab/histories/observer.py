@@ -1,0 +1,126 @@
+"""Write into each network's record what a user can see of it."""
+
+import json
+import sys
+
+from neutron_segdel.lab import runtime
+from tests.lab.histories import clients as client_program
+from tests.lab.histories import network as networks
+from tests.lab.inside import base
+
+KINDS = {None: 'dhcpv6',
+         **{mode: kind for kind, mode in networks.IPV6_MODES.items()}}
+DESTINATIONS = {'0.0.0.0/0': 'anywhere', '169.254.169.254/32': 'metadata',
+                networks.HOST_ROUTES[4]: 'its host route'}
+
+
+class View:
+    """A network at the end of its history, with a new port on each subnet."""
+
+    def __init__(self, network):
+        self.network, self.record = network, network.record
+        self.segments = network.list('segments')
+        self.subnets = {each['id']: each for each in network.list('subnets')}
+        self.served = [each for each in self.subnets.values()
+                       if each['enable_dhcp']]
+        self.ports = {}
+        for subnet in self.served:
+            response = network.cloud.request('POST', 'ports', {'port': {
+                'name': 'client', 'network_id': network.id,
+                'security_groups': [],
+                'fixed_ips': [{'subnet_id': subnet['id']}]}})
+            if response.ok:
+                self.ports[subnet['id']] = response.json()['port']
+
+    def clients(self, physnets, switch_ports):
+        """One for each subnet, on each of its segments that a host reaches."""
+        for key, port in self.ports.items():
+            subnet = self.subnets[key]
+            [address] = [ip['ip_address'] for ip in port['fixed_ips']
+                         if ip['subnet_id'] == key]
+            kind = ('ipv4' if subnet['ip_version'] == 4
+                    else KINDS[subnet['ipv6_address_mode']])
+            for segment in self.segments:
+                way_in = _way_in(segment, physnets, switch_ports)
+                if (way_in and kind != 'slaac' and
+                        subnet['segment_id'] in (None, segment['id'])):
+                    yield subnet, {'mac': port['mac_address'], 'kind': kind,
+                                   'address': address, **way_in}
+
+    def note_answers(self, host, subnet, facts):
+        names = {**DESTINATIONS, **{each['cidr']: each['name']
+                                    for each in self.subnets.values()}}
+        for fact in facts:
+            if fact.startswith('route to '):
+                # A route to a subnet that is gone is of no use.
+                if not (name := names.get(fact.removeprefix('route to '))):
+                    continue
+                fact = f'route to {name}'
+            if fact == 'open DNS':
+                self.record.bad.append(f'{fact} on {host}')
+            else:
+                self.record.good.append(
+                    f'{fact} for {subnet["name"]} on {host}')
+
+    def note_dhcp_ports(self, bound_to):
+        for port in self.network.list('ports', 'device_owner=network:dhcp'):
+            if port['device_id'] == 'reserved_dhcp_port':
+                continue
+            host = port['binding:host_id']
+            subnets = [self.subnets[ip['subnet_id']]
+                       for ip in port['fixed_ips']]
+            if {each['segment_id'] for each in subnets} - {
+                    None, bound_to.get(port['id'])} and port['id'] in bound_to:
+                self.record.bad.append(f'port on a wrong segment on {host}')
+            if not any(each['enable_dhcp'] for each in subnets):
+                self.record.bad.append(f'idle port on {host}')
+
+    def note_processes(self, host):
+        wanted = {subnet['segment_id'] for subnet in self.served}
+        if len(_processes('dnsmasq', host, self.network)) > len(wanted):
+            self.record.bad.append(f'idle dnsmasq on {host}')
+
+
+def _way_in(segment, physnets, switch_ports):
+    if segment['physical_network'] in physnets:
+        return {'bridge': f'br-{segment["physical_network"]}',
+                'vlan': segment['segmentation_id']}
+    tunnel = {'net_uuid': segment['network_id'], 'network_type': 'vxlan',
+              'segmentation_id': str(segment['segmentation_id'])}
+    for notes in switch_ports.values():
+        if tunnel.items() <= notes.items():
+            return {'bridge': 'br-int', 'vlan': int(notes['tag'])}
+    return None
+
+
+def _processes(program, host, network):
+    return base.processes(f'{program} .*{runtime.ROOT}/{host}/.*{network.id}')
+
+
+def observe(cloud, views):
+    for host, physnets in cloud.wanted.physnets.items():
+        switch_ports = cloud.switch_ports(host)
+        visits = [(view, *each) for view in views
+                  for each in view.clients(physnets, switch_ports)]
+        answers = cloud.call(
+            host, sys.executable, '-m', client_program.__name__,
+            stdin=json.dumps([client for *_, client in visits]))
+        for (view, subnet, _), facts in zip(visits, json.loads(answers),
+                                            strict=True):
+            view.note_answers(host, subnet, facts)
+        for view in views:
+            view.note_processes(host)
+    bound_to = dict(base.query(
+        'SELECT port_id, segment_id FROM ml2_port_binding_levels'))
+    for view in views:
+        view.note_dhcp_ports(bound_to)
+
+
+def note_leftovers(cloud, deleted):
+    for host in cloud.wanted.physnets:
+        namespaces = cloud.namespaces(host)
+        for network in deleted:
+            left = [program for program in ('dnsmasq', 'haproxy')
+                    if _processes(program, host, network)]
+            left += ['namespace'] * (f'qdhcp-{network.id}' in namespaces)
+            network.record.bad += [f'{name} left on {host}' for name in left]

@@ -1,0 +1,54 @@
+"""Wait until Neutron has nothing more to do."""
+
+import collections
+import contextlib
+import re
+import time
+
+import psutil
+
+from tests.lab.inside import base
+
+INTERVAL = 0.5
+# Longer than the agents sleep between two parts of one piece of work.
+QUIET_SAMPLES = 5
+# Of one core. Polling and heartbeats take less.
+QUIET_SHARE = 0.06
+DEADLINE = 600
+# With no request in between. A healthy set-up needs up to two.
+RESTLESS = 5
+RESYNC = re.compile(r' resync \(([0-9a-f-]{36})\)')
+STALL = re.compile(r'Failed to start DHCP process for network (\S+)')
+
+
+def wait(cloud, logs, on_restless):
+    """Return the stalled (host, network id). ``logs`` are open, by host.
+
+    ``on_restless`` must end a network that would never let its agent rest.
+    """
+    processes = base.processes('(?!dnsmasq|haproxy).*(neutron|gunicorn)')
+    used = collections.deque(maxlen=QUIET_SAMPLES + 1)
+    resyncs, stalls = collections.Counter(), set()
+    deadline = time.monotonic() + DEADLINE
+    while (len(used) <= QUIET_SAMPLES or
+           used[-1] - used[0] > QUIET_SHARE * QUIET_SAMPLES * INTERVAL):
+        assert time.monotonic() < deadline, 'Neutron does not come to rest'
+        cloud.lab.check_daemons()
+        used.append(_cpu_seconds(processes))
+        time.sleep(INTERVAL)
+        for host, log in logs.items():
+            said = log.read()
+            stalls.update((host, key) for key in STALL.findall(said))
+            for key in RESYNC.findall(said):
+                resyncs[host, key] += 1
+                if resyncs[host, key] == RESTLESS:
+                    on_restless(key)
+    return stalls
+
+
+def _cpu_seconds(processes):
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
