@@ -3,6 +3,7 @@
 # their number, and one core may get nearly all of the labs.
 - worker:
     - '^tests\.lab\.test_inside\.(?!.*test_ovn)'
+    - '^tests\.lab\.test_histories\.'
 - worker:
-    - '^(?!tests\.lab\.test_inside\.)'
+    - '^(?!tests\.lab\.test_(inside|histories)\.)'
     - '^tests\.lab\.test_inside\..*test_ovn'

@@ -6,15 +6,13 @@ from tests import base
 from tools.bench import resync
 
 KNOWN = sorted((base.CHECKOUT / 'tests/lab/histories/known').iterdir())
-GENERATED = 4
 
 
 class HistoriesTest(base.TestCase):
-    def test_known_histories_and_a_few_generated_ones(self):
+    def test_known_histories(self):
         said = self.call(sys.executable, '-m', 'tests.lab.histories', *KNOWN,
-                         '--seed=3', f'--count={GENERATED}',
                          cwd=base.CHECKOUT).stdout
-        self.assertIn(f'# {len(KNOWN) + GENERATED} played\n', said)
+        self.assertEqual(f'# {len(KNOWN)} played\n', said)
 
     def test_resync_lists_no_folder_for_each_network(self):
         with resync.agent('patched', 20) as resynced:

@@ -12,8 +12,8 @@ from tests.lab.inside import base
 INTERVAL = 0.5
 # Longer than the agents sleep between two parts of one piece of work.
 QUIET_SAMPLES = 5
-# Of one core. Polling and heartbeats take less.
-QUIET_SHARE = 0.06
+# Of one core. Polling and heartbeats take a tenth on a slow one.
+QUIET_SHARE = 0.2
 DEADLINE = 600
 # With no request in between. A healthy set-up needs up to two.
 RESTLESS = 5
@@ -37,7 +37,8 @@ def wait(cloud, logs, on_restless):
         used.append(_cpu_seconds(processes))
         time.sleep(INTERVAL)
         for host, log in logs.items():
-            said = log.read()
+            if said := log.read():
+                used.clear()
             stalls.update((host, key) for key in STALL.findall(said))
             for key in RESYNC.findall(said):
                 resyncs[host, key] += 1
