@@ -39,8 +39,9 @@ class FilesTest(base.TestCase):
                           for path in series.patch_files(each)})
 
     def test_docs_list_each(self):
-        listed = re.findall(r'(?m)^\| `([a-z-]+)` \|.*\|.*\|.*\|$', (
-            base.CHECKOUT / 'docs/commits.md').read_text())
+        listed = re.findall(
+            r'(?m)^\| `([a-z-]+)` \|.*\|.*\| (?:Servers|Agents|Both) \|$',
+            (base.CHECKOUT / 'docs/commits.md').read_text())
         self.assertEqual(sorted({path.stem for path in FILES}), sorted(listed))
 
 
