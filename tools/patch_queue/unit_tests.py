@@ -24,6 +24,8 @@ from tools import pypi_trees
 PACKAGE = 'neutron.tests.unit'
 _REQUIREMENTS = ('ddt', 'mock', 'oslotest', 'python-subunit', 'testresources',
                  'testscenarios', 'WebTest')
+# On 3.9, this release's eventlet hangs in the first subprocess that it starts.
+_PYTHONS = {'26.0.3': '>=3.11'}
 # At its default threshold, the garbage collector takes much of a test's time.
 _RUNNER = ('import gc; gc.set_threshold(50000); '
            'from subunit import run; run.main()')
@@ -46,7 +48,8 @@ def environment(version: str,
     """The release's requirements as of its own time, and its tests'."""
     metadata = _metadata.read(pypi_trees.fetch(version))
     found = _resolver.environment(dataclasses.replace(
-        metadata, requirements=[*metadata.requirements, *extra]), '')
+        metadata, requirements=[*metadata.requirements, *extra],
+        requires_python=_PYTHONS.get(version, metadata.requires_python)), '')
     found.ensure()
     return found
 
