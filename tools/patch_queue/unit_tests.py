@@ -26,9 +26,19 @@ _REQUIREMENTS = ('ddt', 'mock', 'oslotest', 'python-subunit', 'testresources',
                  'testscenarios', 'WebTest')
 # On 3.9, this release's eventlet hangs in the first subprocess that it starts.
 _PYTHONS = {'26.0.3': '>=3.11'}
-# At its default threshold, the garbage collector takes much of a test's time.
-_RUNNER = ('import gc; gc.set_threshold(50000); '
-           'from subunit import run; run.main()')
+_RUNNER = """
+import gc, io, sys
+from subunit import run
+# At its default threshold, the collector takes much of a test's time.
+gc.set_threshold(50000)
+# Under eventlet, subunit hangs on a stream that is a pipe.
+stream, out = io.BytesIO(), sys.stdout.buffer
+try:
+    run.main(stdout=stream)
+finally:
+    out.write(stream.getvalue())
+    out.flush()
+"""
 
 
 @dataclasses.dataclass(frozen=True)
