@@ -27,6 +27,8 @@ _REQUIREMENTS = ('ddt', 'mock', 'oslotest', 'python-subunit', 'testresources',
 # On 3.9, this release's eventlet hangs in the first subprocess that it starts.
 _PYTHONS = {'26.0.3': '>=3.11'}
 _RUNNER = """
+# First, as it may have eventlet patch the standard library.
+import neutron.tests.unit
 import gc, io, sys
 from subunit import run
 # At its default threshold, the collector takes much of a test's time.
