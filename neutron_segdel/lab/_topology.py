@@ -35,6 +35,8 @@ AGENTS_RUN_AFTER = 'neutron'
 # An agent needs no Keystone, but any earlier its imports would take the cores
 # from what everything else waits for.
 AGENTS_START_AFTER = ('libraries', 'keystone')
+# Another host copies the mounts as they are, and must have the lab's Neutron.
+HOSTS_START_AFTER = ('neutron-tree',)
 
 Order = Mapping[str, Sequence[str]]
 # What must be up before each service is started.
@@ -64,9 +66,9 @@ REPLACED = {
 ADDED: Mapping[str, Order] = {
     'heat': {'heat': ('keystone', 'rabbitmq')},
     'sriov': {'sriov': AGENTS_START_AFTER},
-    'second-host': {'second-switch': (),
+    'second-host': {'second-switch': HOSTS_START_AFTER,
                     'second-host': ('second-switch', *AGENTS_START_AFTER)},
-    'linuxbridge': {'bridged-host': (),
+    'linuxbridge': {'bridged-host': HOSTS_START_AFTER,
                     'linuxbridge': ('bridged-host', *AGENTS_START_AFTER)},
 }
 

@@ -40,6 +40,13 @@ class TopologyTest(base.TestCase):
         for index, after in enumerate(order.values()):
             self.assertLessEqual(set(after), set(list(order)[:index]))
 
+    @ddt.data(('second-host', 'second-switch'),
+              ('linuxbridge', 'bridged-host'))
+    @ddt.unpack
+    def test_another_host_has_the_labs_neutron_mounted(self, extra, service):
+        order = _topology.describe(spec.Spec(extras=[extra])).order
+        self.assertIn('neutron-tree', order[service])
+
 
 @ddt.ddt
 class TreeTest(base.TestCase):
