@@ -72,7 +72,7 @@ def find(cloud: inventories.Inventory, reach: reaches.Reach,
             if (port.get('device_id') == RESERVED_DEVICE_ID and
                     port['network_id'] in routed):
                 found.append(_finding(
-                    RESERVED, 'port', port, 'its agent was drained',
+                    RESERVED, 'port', port, 'it is held for any agent',
                     ['port', 'delete', port['id']]))
         if (port['binding:vif_type'] in NOT_BOUND or
                 port['network_id'] not in cloud.networks):

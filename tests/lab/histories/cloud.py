@@ -8,7 +8,6 @@ import subprocess
 
 import psutil
 
-from neutron_segdel.lab import _places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab.services import agent
@@ -17,8 +16,8 @@ from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
 from tests.lab.histories import history
+from tests.lab.histories import texts
 from tests.lab.inside import base
-from tools import patch_texts
 
 FLAT = tuple(f'flat{index}' for index in range(history.FLAT_PHYSNETS))
 PHYSNETS = {'lab': ('physnet0', 'physnet2', *FLAT), 'second': ('physnet3',)}
@@ -30,19 +29,6 @@ default_log_levels = neutron.agent.dhcp.agent=DEBUG
 force_metadata = {forced}
 enable_isolated_metadata = {isolated}
 """
-# Stock tries for five minutes to start a dnsmasq that cannot start, and the
-# other networks wait. Here every text gives up after two tries.
-LONG_STALL = 'common_utils.wait_until_true(self._enable, timeout=300)'
-SHORT_STALL = ('if not (self._enable() or self._enable()): '
-               'raise common_utils.WaitTimeout()')
-
-
-def write_text(text):
-    """For whatever is started next."""
-    patch_texts.write(_places.TREE, text)
-    driver = _places.TREE / 'neutron/agent/linux/dhcp.py'
-    if LONG_STALL in (code := driver.read_text()):
-        driver.write_text(code.replace(LONG_STALL, SHORT_STALL))
 
 
 @dataclasses.dataclass
@@ -80,8 +66,9 @@ class Cloud:
             [*self.lab.hosts[host].enter, *argv], input=stdin, text=True,
             stdout=subprocess.PIPE, check=True).stdout
 
-    def agent_log(self, host):
-        return self.lab.log(agent.log_name(self.lab.hosts[host], dhcp.BINARY))
+    def agent_logs(self, host):
+        return [self.lab.log(agent.log_name(self.lab.hosts[host], binary))
+                for binary in (dhcp.BINARY, openvswitch.BINARY)]
 
     def namespaces(self, host):
         return self.call(host, 'ls', '/run/netns').split()
@@ -147,7 +134,7 @@ class Cloud:
             lab.kill(neutron.NAME)
             if not lab.source.has_neutron_server:
                 lab.kill(f'{neutron.NAME}-rpc-server')
-            write_text(wanted.servers)
+            texts.write(wanted.servers)
             neutron.start(lab)
             neutron.publish_api(lab)
             self._servers = wanted.servers
@@ -178,13 +165,13 @@ class Cloud:
     def _stop_agent(self, host):
         if host in self._agents:
             del self._agents[host]
-            self.lab.kill(self.agent_log(host).stem)
+            self.lab.kill(agent.log_name(self.lab.hosts[host], dhcp.BINARY))
 
     def _start_agent(self, host, setup):
         text, metadata = self._agents[host] = setup
         self.settings[f'{host}/{dhcp.BINARY}.ini'] = AGENT_SETTINGS.format(
             forced=metadata == 'forced', isolated=metadata == 'isolated')
-        write_text(text)
+        texts.write(text)
         dhcp.start(self.lab, self.lab.hosts[host])
 
     def _remove_leftovers(self, host):

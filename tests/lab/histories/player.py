@@ -31,9 +31,11 @@ class Player:
         with contextlib.ExitStack() as stack:
             self.pool = stack.enter_context(
                 futures.ThreadPoolExecutor(CLIENT_THREADS))
-            self.logs = {host: stack.enter_context(
-                self.cloud.agent_log(host).open()) for host in clouds.PHYSNETS}
-            for log in self.logs.values():
+            self.logs = {
+                host: [stack.enter_context(path.open())
+                       for path in self.cloud.agent_logs(host)]
+                for host in clouds.PHYSNETS}
+            for log in itertools.chain(*self.logs.values()):
                 log.seek(0, 2)
             self.wait_for_rest()
             for phase in range(early, len(cloud_steps) + 1):

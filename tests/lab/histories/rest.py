@@ -18,11 +18,13 @@ DEADLINE = 600
 # With no request in between. A healthy set-up needs up to two.
 RESTLESS = 5
 RESYNC = re.compile(r' resync \(([0-9a-f-]{36})\)')
+# The Open vSwitch agent's own endless loop, after a change of VLAN id.
+RETAG = re.compile(r"Port 'tap([0-9a-f-]{11})' has lost its vlan tag")
 STALL = re.compile(r'Failed to start DHCP process for network (\S+)')
 
 
 def wait(cloud, logs, on_restless):
-    """Return the stalled (host, network id). ``logs`` are open, by host.
+    """Return the stalled (host, network id). ``logs`` are open.
 
     ``on_restless`` must end a network that would never let its agent rest.
     """
@@ -36,15 +38,21 @@ def wait(cloud, logs, on_restless):
         cloud.lab.check_daemons()
         used.append(_cpu_seconds(processes))
         time.sleep(INTERVAL)
-        for host, log in logs.items():
-            if said := log.read():
+        for host, (dhcp_log, switch_log) in logs.items():
+            if said := dhcp_log.read():
                 used.clear()
             stalls.update((host, key) for key in STALL.findall(said))
-            for key in RESYNC.findall(said):
+            for key in [*RESYNC.findall(said),
+                        *_networks_of(RETAG.findall(switch_log.read()))]:
                 resyncs[host, key] += 1
                 if resyncs[host, key] == RESTLESS:
                     on_restless(key)
     return stalls
+
+
+def _networks_of(port_prefixes):
+    return [key for prefix in port_prefixes for key, in base.query(
+        'SELECT network_id FROM ports WHERE id LIKE %s', f'{prefix}%')]
 
 
 def _cpu_seconds(processes):

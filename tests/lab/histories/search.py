@@ -59,11 +59,17 @@ class Search:
             yield from confirmed
 
     def still_harmful(self, candidates):
+        """Those where the text still fails an expectation that stock meets."""
         found = []
         for batch in histories.batches(candidates):
-            for history, stock, ours in zip(
-                    batch, self.play(batch, 'stock'),
-                    self.play(batch, self.text), strict=True):
+            failing = [(history, ours) for history, ours in zip(
+                batch, self.play(batch, self.text), strict=True)
+                if checker.unmet(history, ours)]
+            if not failing:
+                continue
+            for (history, ours), stock in zip(
+                    failing, self.play([each for each, _ in failing], 'stock'),
+                    strict=True):
                 harms = tuple(filter(history.expected.__contains__,
                                      checker.harms(history, stock, ours)))
                 if harms:
