@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import pathlib
 import shutil
 import subprocess
 
@@ -38,6 +39,12 @@ class Wanted:
     metadata: str = 'off'
     physnets: dict = dataclasses.field(default_factory=PHYSNETS.copy)
     killed: frozenset = frozenset()
+
+
+def _read_if_open(fdinfo):
+    with contextlib.suppress(FileNotFoundError):
+        return fdinfo.read_text()
+    return ''
 
 
 class Cloud:
@@ -79,6 +86,17 @@ class Cloud:
                            '--columns=name,other_config', 'list', 'port')
         return {name: dict(notes[1])
                 for name, notes in json.loads(listed)['data']}
+
+    def remove_stranded_ports(self):
+        """Userspace Open vSwitch spins on a port whose namespace is gone."""
+        attached = ''.join(
+            _read_if_open(path) for switch in base.processes('ovs-vswitchd')
+            for path in pathlib.Path(f'/proc/{switch.pid}/fdinfo').iterdir())
+        for host in PHYSNETS:
+            for name in self.switch_ports(host):
+                if name.startswith('tap') and name not in attached:
+                    self.call(host, 'ovs-vsctl', '--if-exists', 'del-port',
+                              name)
 
     def begin(self, text, steps):
         """Start afresh and take those steps. "patched" now means ``text``."""

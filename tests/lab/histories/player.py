@@ -91,3 +91,4 @@ class Player:
         for host, key in rest.wait(self.cloud, self.logs, retire):
             if key in by_id:
                 by_id[key].record.bad.append(f'stall on {host}')
+        self.cloud.remove_stranded_ports()
