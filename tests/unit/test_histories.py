@@ -53,7 +53,7 @@ class HistoriesTest(base.TestCase):
                             list(generator.generate(13, 5)))
 
     def test_a_long_run_takes_every_step_in_ten_batches(self):
-        generated = list(generator.generate(0, 250))
+        generated = list(generator.generate(0, 300))
         verbs = {step.split()[0].replace('-', '_') for history in generated
                  for step in history.steps}
         self.assertEqual(
@@ -61,7 +61,7 @@ class HistoriesTest(base.TestCase):
             {'take', 'list', 'delete'}, verbs - set(histories.CLOUD_VERBS))
         self.assertEqual(set(histories.CLOUD_VERBS),
                          verbs & set(vars(cloud.Cloud)))
-        self.assertEqual(10, len(histories.batches(generated)))
+        self.assertEqual(12, len(histories.batches(generated)))
 
     def test_printed_history_is_read_back(self):
         test = dataclasses.replace(ROUTED, expected=('no stall',), name='x')

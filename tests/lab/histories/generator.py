@@ -20,12 +20,15 @@ PLOTS = (
     ((), ('agents stock', 'servers stock')),
     ((), ('unmap lab physnet2', 'map second physnet2')),
     (('map second physnet0',), ('metadata forced',)),
+    # An operator empties the agents, as before their maintenance.
+    ((), ('drain lab, drain second',)),
+    ((), ('drain lab, drain second, servers stock',)),
 )
 METADATA = ('off', 'forced', 'isolated')
 
 
 def generate(seed, count):
-    """Any ten batches in a row have every plot."""
+    """Any twelve batches in a row have every plot."""
     for number, start in enumerate(range(0, count, BATCH)):
         dice = random.Random(f'{seed}/{number}')
         before, between = PLOTS[(seed + number) % len(PLOTS)]
@@ -36,7 +39,10 @@ def generate(seed, count):
             network = Network(dice, flats)
             steps = [*before, *network.beginning()]
             for step in between:
-                steps += [*network.changes(), step.replace('HOST', host)]
+                steps += [*network.changes(),
+                          *step.replace('HOST', host).split(', ')]
+                if step.startswith('drain'):
+                    steps += network.new_demand()
             history = histories.History((*steps, *network.changes()),
                                         name=f'seed {seed}, history {index}')
             flats -= history.flat_segments
@@ -81,6 +87,12 @@ class Network:
             if len(self.subnets) == 1 and not self.is_routed:
                 moves[self.give_segment] = 10
         return self.draw(moves)()
+
+    def new_demand(self):
+        """Only a new subnet gets a drained network an agent again."""
+        if self.subnets and self.dice.random() < 0.5:
+            return self.replace_subnet()
+        return self.add_subnet()
 
     def new_name(self, prefix):
         self.names += 1
