@@ -17,7 +17,7 @@ COMMANDS = {
     'restart': ('lab._control', 'inside a lab, restart Neutron'),
     'patch': ('patch.command', 'show or change the state of a Neutron tree'),
     'check': ('check.command', 'tell whether an existing cloud is affected'),
-    'audit': ('_audit.command', 'find the damage that a cloud already has'),
+    'audit': ('audit.command', 'find the damage that a cloud already has'),
     'judge': ('judge', 'give the verdict on a finished Tempest run'),
 }
 

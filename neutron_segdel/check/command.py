@@ -7,7 +7,6 @@ import contextlib
 import dataclasses
 import pathlib
 import signal
-import sys
 from types import FrameType
 
 from neutron_segdel import _states
@@ -16,11 +15,12 @@ from neutron_segdel import output
 from neutron_segdel import progress
 from neutron_segdel import results
 from neutron_segdel import verdict
-from neutron_segdel.check import _clouds
 from neutron_segdel.check import leftovers
-from neutron_segdel.check import login as logins
 from neutron_segdel.check import scenarios
 from neutron_segdel.check import survey
+from neutron_segdel.cloud import consent
+from neutron_segdel.cloud import login as logins
+from neutron_segdel.cloud import settings
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import _outcomes
 
@@ -64,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                       help='also write the verdict there')
     mode.add_argument('--cleanup', action='store_true',
                       help='only remove what killed runs have left')
-    _clouds.add_arguments(
+    settings.add_arguments(
         parser, 'the longest that one request (default: api_timeout, or 30) '
         'or one wait (default: 120) may take')
 
@@ -87,12 +87,9 @@ def advice(rule: str, outcome: str) -> str:
 
 def may_go_on(args: argparse.Namespace, plan: str) -> bool:
     print(plan, flush=True)
-    if args.dry_run or args.yes:
-        return not args.dry_run
-    print('Go on? [y/N] ', end='', file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ('y', 'yes'):
-        raise errors.SegdelError('nothing was done; answer y, or give --yes')
-    return True
+    if not (args.dry_run or args.yes):
+        consent.ask()
+    return not args.dry_run
 
 
 @contextlib.contextmanager

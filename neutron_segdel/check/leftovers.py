@@ -6,7 +6,7 @@ from typing import Any
 
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.check import login as logins
+from neutron_segdel.cloud import login as logins
 
 ANY_RUN = 'segdel-check-[0-9a-f]{8}'
 

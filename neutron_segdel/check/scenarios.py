@@ -14,8 +14,8 @@ from neutron_segdel import _scoreboard
 from neutron_segdel import _suite
 from neutron_segdel import results
 from neutron_segdel import verdict
-from neutron_segdel.check import login as logins
 from neutron_segdel.check import survey
+from neutron_segdel.cloud import login as logins
 
 
 def accounts_file(login: logins.Login) -> str:

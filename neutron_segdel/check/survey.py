@@ -6,7 +6,8 @@ import dataclasses
 from tempest.lib import exceptions
 
 from neutron_segdel import errors
-from neutron_segdel.check import login as logins
+from neutron_segdel.cloud import agents as cloud_agents
+from neutron_segdel.cloud import login as logins
 from neutron_segdel_tempest.common import hosts
 
 
@@ -17,29 +18,9 @@ class Layout:
     backend: str = 'agents'
 
 
-def _agents(login: logins.Login) -> list[hosts.Agent]:
-    """Raises unless this is an admin, on a Neutron with segments."""
-    aliases = {extension['alias'] for extension in
-               login.api.list_extensions()['extensions']}
-    if 'segment' not in aliases:
-        raise errors.SegdelError(
-            'this Neutron has no segments extension, so nobody can delete a '
-            'segment and hit the bug; add "segments" to service_plugins to '
-            'test it')
-    try:
-        agents = login.api.list_agents()['agents']
-    except exceptions.Forbidden:
-        agents = []
-    if not agents and login.access and 'admin' not in login.access.role_names:
-        raise errors.SegdelError(
-            f'{login.access.username} is not an admin, and segments are '
-            'admin-only; log in with the admin role')
-    return list(agents)
-
-
 def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
     """Those that the most DHCP hosts map come first, then OVN's."""
-    agents = _agents(login)
+    agents = cloud_agents.read(login)
     mapped = [hosts.physnets_by_dhcp_host(agents),
               hosts._physnets_by_chassis(agents)]
     if not any(mapped):

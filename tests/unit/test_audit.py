@@ -5,9 +5,9 @@ import types
 
 import ddt
 
-from neutron_segdel._audit import findings
-from neutron_segdel._audit import reach
-from neutron_segdel._audit import report
+from neutron_segdel.audit import findings
+from neutron_segdel.audit import reach
+from neutron_segdel.audit import report
 from tests import base
 from tests.unit.test_tempest_plugin import DHCP
 from tests.unit.test_tempest_plugin import agent

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import uuid
 
 from neutron_segdel import output
-from neutron_segdel._audit import findings
+from neutron_segdel.audit import findings
 
 SQL = {
     'ports bound to a segment that is gone':

@@ -9,15 +9,15 @@ from typing import Any
 from neutron_segdel import errors
 from neutron_segdel import output
 from neutron_segdel import progress
-from neutron_segdel._audit import findings
-from neutron_segdel._audit import inventory as inventories
-from neutron_segdel._audit import reach as reaches
-from neutron_segdel._audit import repair
-from neutron_segdel._audit import report
-from neutron_segdel.check import _clouds
-from neutron_segdel.check import command as check
-from neutron_segdel.check import login as logins
-from neutron_segdel.check import survey
+from neutron_segdel.audit import findings
+from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import reach as reaches
+from neutron_segdel.audit import repair
+from neutron_segdel.audit import report
+from neutron_segdel.cloud import agents as cloud_agents
+from neutron_segdel.cloud import consent
+from neutron_segdel.cloud import login as logins
+from neutron_segdel.cloud import settings
 
 # Seconds: for an agent to serve what has just changed, and to replace a port.
 SET_UP_TIME = 60
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help='with --repair, do not ask')
     parser.add_argument('--json', metavar='FILE', type=pathlib.Path,
                         help='also write the findings there')
-    _clouds.add_arguments(
+    settings.add_arguments(
         parser, 'the longest that one request (default: api_timeout, or 30) '
         f'or the repair (default: {REPAIR_TIME}) may take')
 
@@ -79,8 +79,9 @@ def _repair(args: argparse.Namespace, login: logins.Login,
         print('No DHCP port is lost, so --repair has nothing to do.')
         return
     try:
-        check.may_go_on(argparse.Namespace(yes=args.yes, dry_run=False),
-                        repair.plan(lost))
+        print(repair.plan(lost), flush=True)
+        if not args.yes:
+            consent.ask()
         with logins.plain_errors():
             for subnet in repair.restore(login.api, lost,
                                          args.timeout or REPAIR_TIME):
@@ -103,7 +104,7 @@ def run(args: argparse.Namespace) -> int:
     with logins.plain_errors():
         login = logins.log_in(args.os_cloud, args)
         progress.say(f'{login}, reading')
-        if not (agents := survey._agents(login)):
+        if not (agents := cloud_agents.read(login)):
             raise errors.SegdelError(
                 'this login sees no agent, so nothing can be judged; log in '
                 'as an admin, on a cloud with agents or OVN')

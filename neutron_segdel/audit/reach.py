@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Sequence
 
-from neutron_segdel._audit import inventory as inventories
+from neutron_segdel.audit import inventory as inventories
 from neutron_segdel_tempest.common import hosts
 
 Resource = inventories.Resource

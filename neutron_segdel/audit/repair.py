@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import time
 from typing import Any
 
-from neutron_segdel._audit import findings
-from neutron_segdel._audit import inventory as inventories
-from neutron_segdel._audit import report
+from neutron_segdel.audit import findings
+from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import report
 
 INTERVAL = 1
 

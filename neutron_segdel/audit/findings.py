@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import dataclasses
 import shlex
 
-from neutron_segdel._audit import inventory as inventories
-from neutron_segdel._audit import reach as reaches
+from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import reach as reaches
 
 Resource = inventories.Resource
 NO_DHCP_PORT = 'no DHCP port'

@@ -1,0 +1,1 @@
+"""Log in to a user's cloud, and talk to it."""

@@ -1,0 +1,27 @@
+"""A cloud's agents, which only an admin sees."""
+
+from tempest.lib import exceptions
+
+from neutron_segdel import errors
+from neutron_segdel.cloud import login as logins
+from neutron_segdel_tempest.common import hosts
+
+
+def read(login: logins.Login) -> list[hosts.Agent]:
+    """Raises unless this is an admin, on a Neutron with segments."""
+    aliases = {extension['alias'] for extension in
+               login.api.list_extensions()['extensions']}
+    if 'segment' not in aliases:
+        raise errors.SegdelError(
+            'this Neutron has no segments extension, so nobody can delete a '
+            'segment and hit the bug; add "segments" to service_plugins to '
+            'test it')
+    try:
+        agents = login.api.list_agents()['agents']
+    except exceptions.Forbidden:
+        agents = []
+    if not agents and login.access and 'admin' not in login.access.role_names:
+        raise errors.SegdelError(
+            f'{login.access.username} is not an admin, and segments are '
+            'admin-only; log in with the admin role')
+    return list(agents)

@@ -1,0 +1,12 @@
+"""Ask before anything in a cloud is changed."""
+
+import sys
+
+from neutron_segdel import errors
+
+
+def ask() -> None:
+    """Raises unless the answer is yes."""
+    print('Go on? [y/N] ', end='', file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ('y', 'yes'):
+        raise errors.SegdelError('nothing was done; answer y, or give --yes')

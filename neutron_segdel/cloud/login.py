@@ -1,0 +1,123 @@
+"""Log in to a cloud, and find its Neutron."""
+
+import argparse
+from collections.abc import Iterator
+import contextlib
+import dataclasses
+import logging
+from typing import Any
+
+from keystoneauth1 import exceptions
+from neutronclient.v2_0 import client
+from tempest.lib import exceptions as tempest_exceptions
+
+from neutron_segdel import errors
+from neutron_segdel.cloud import settings
+from neutron_segdel.cloud import transport
+
+TIMEOUT = 30
+
+# Their warnings would repeat our one sentence, or announce a deprecation.
+for _library in ('keystoneauth', 'neutronclient', 'openstack', 'tempest'):
+    logging.getLogger(_library).setLevel(logging.CRITICAL)
+
+
+@dataclasses.dataclass(frozen=True)
+class Login:
+    # python-neutronclient's, for other programs. Ours use ``api``.
+    neutron: Any
+    # keystoneauth's AccessInfo: who, in which project, with which roles.
+    # None for a token that is sent as it is.
+    access: Any
+    password: str = dataclasses.field(repr=False)
+    auth_url: str
+    region: str
+    interface: str
+    # True, False, or the path of a CA file.
+    verify: bool | str
+    api: Any = None
+
+    @property
+    def project_filter(self) -> dict[str, str]:
+        return {'project_id': self.access.project_id} if self.access else {}
+
+    def __str__(self) -> str:
+        who = (f'{self.access.username}, in project {self.access.project_name}'
+               if self.access else "the token's user")
+        return (f'As {who}, at {self.api.url} (region '
+                f'{self.region or "not set"})')
+
+
+@contextlib.contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn what the client libraries raise into one sentence."""
+    try:
+        yield
+    except (exceptions.Unauthorized, tempest_exceptions.Unauthorized) as error:
+        raise errors.SegdelError(
+            'Keystone refused the login; check the user and the secret, the '
+            'project and their domains') from error
+    except (exceptions.ConnectionError, exceptions.DiscoveryFailure,
+            ConnectionError) as error:
+        # Version discovery hides the cause behind an error of its own.
+        for cause in (error, error.__context__):
+            if isinstance(cause, exceptions.SSLError):
+                raise errors.SegdelError(
+                    f'TLS failed ({_line(cause)}); name the CA file in '
+                    'cacert or OS_CACERT, and any client certificate in cert '
+                    'or OS_CERT') from error
+        raise errors.SegdelError(
+            f'cannot reach the cloud ({_line(error)}); check auth_url and '
+            'the interface') from error
+    except exceptions.EndpointNotFound as error:
+        raise errors.SegdelError(
+            f'{_line(error)}; check the region and the interface') from error
+    except (exceptions.ClientException, OSError,
+            tempest_exceptions.TempestException) as error:
+        raise errors.SegdelError(
+            f'a request to the cloud failed: {_line(error)}') from error
+
+
+def log_in(cloud_name: str | None,
+           args: argparse.Namespace | None = None) -> Login:
+    cloud = settings.load(cloud_name, args or argparse.Namespace())
+    auth = cloud.get_auth_args()
+    if cloud.config['auth_type'] in ('password', 'v3password'):
+        _check_password_login(auth)
+
+    session = cloud.get_session()
+    session.timeout = (getattr(args, 'timeout', None) or session.timeout or
+                       TIMEOUT)
+    access = (session.auth.get_access(session)
+              if hasattr(session.auth, 'get_access') else None)
+    if access and not access.project_id:
+        raise errors.SegdelError(
+            'this login has no project, which the networks need; set '
+            'project_name or OS_PROJECT_NAME')
+    region = cloud.get_region_name('network') or ''
+    interface = cloud.get_interface('network') or 'public'
+    api = transport.Client(
+        session, cloud.get_endpoint('network') or session.get_endpoint(
+            service_type=cloud.get_service_type('network'),
+            service_name=cloud.get_service_name('network'),
+            region_name=region or None, interface=interface))
+    return Login(
+        client.Client(session=session, endpoint_override=api.url), access,
+        str(auth.get('password', '')),
+        auth.get('auth_url', '').rstrip('/').removesuffix('/v3') + '/v3',
+        region, interface, session.verify, api)
+
+
+def _check_password_login(auth: dict[str, Any]) -> None:
+    if not (auth.get('username') or auth.get('user_id')):
+        raise errors.SegdelError(
+            'this login has no user; set username or OS_USERNAME, or choose '
+            'another auth_type')
+    if not auth.get('password'):
+        raise errors.SegdelError(
+            'this login has no password; put it in secure.yaml or '
+            'OS_PASSWORD, or run this on a terminal to be asked for it')
+
+
+def _line(error: Exception) -> str:
+    return ' '.join(str(error).split()).rstrip('.')
