@@ -4,6 +4,7 @@ import subprocess
 import sysconfig
 
 import fixtures
+import hypothesis
 import testtools
 
 from neutron_segdel.patch import applier
@@ -14,6 +15,8 @@ from tools import pypi_trees
 CHECKOUT = pathlib.Path(__file__).parents[1]
 SCRIPTS = pathlib.Path(sysconfig.get_path('scripts'))
 SEGDEL = SCRIPTS / 'segdel'
+SEEDED = hypothesis.settings(derandomize=True, database=None, deadline=None,
+                             max_examples=300)
 
 
 def snapshot(root):

@@ -24,7 +24,8 @@ def find(login: logins.Login, prefix: str = ANY_RUN) -> list[dict[str, Any]]:
     networks = login.api.list_networks(
         **login.project_filter, fields=['id', 'name'])['networks']
     return [network for network in networks
-            if re.fullmatch(rf'{prefix}-segdel-\d+', network['name'])]
+            if re.fullmatch(rf'{prefix}-segdel-\d+',
+                            network.get('name') or '')]
 
 
 def remove(login: logins.Login, networks: list[dict[str, Any]]) -> None:

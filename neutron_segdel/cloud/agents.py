@@ -24,4 +24,11 @@ def read(login: logins.Login) -> list[hosts.Agent]:
         raise errors.SegdelError(
             f'{login.access.username} is not an admin, and segments are '
             'admin-only; log in with the admin role')
-    return list(agents)
+    return [_complete(agent) for agent in agents]
+
+
+def _complete(agent: hosts.Agent) -> hosts.Agent:
+    """A null is read as absent. An agent's configurations are free-form."""
+    settings = agent.get('configurations') or {}
+    return {**agent, 'configurations': {
+        key: value for key, value in settings.items() if value is not None}}

@@ -1,9 +1,12 @@
 """The scenarios' Neutron client, over a keystoneauth session."""
 
+from collections.abc import Iterator
+import json
 from typing import Any
 
 from keystoneauth1 import exceptions
 
+from neutron_segdel.cloud import paging
 from neutron_segdel_tempest.services import _network
 
 
@@ -23,6 +26,9 @@ class Client(_network.NetworkClient):
         self._session = session
         self.url = url.rstrip('/').removesuffix('/v2.0')
 
+    def pages(self, uri: str, **query: Any) -> Iterator[dict[str, Any]]:
+        return paging.pages(self, uri, query)
+
     def _request(self, method: str, url: str, headers: Any = None,
                  body: Any = None,
                  chunked: bool = False) -> tuple[_Response, bytes]:
@@ -34,4 +40,19 @@ class Client(_network.NetworkClient):
                 allow_reauth=False, connect_retries=0, log=False)
         except exceptions.ConnectionError as error:
             raise ConnectionError(str(error)) from error
+        kind = answer.headers.get('Content-Type', 'no content type')
+        # Tempest parses these, and would crash on what is not JSON.
+        if (answer.status_code in (200, 201) or
+                answer.status_code >= 400 and 'json' in kind.lower()
+                ) and not _is_json_object(answer.content):
+            raise paging.NotNeutron(
+                f'{method} /{url.partition("?")[0]} gave {answer.status_code} '
+                f'with {kind}, which is no JSON object')
         return _Response(answer), answer.content
+
+
+def _is_json_object(content: bytes) -> bool:
+    try:
+        return isinstance(json.loads(content), dict)
+    except ValueError:
+        return False

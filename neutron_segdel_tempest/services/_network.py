@@ -14,16 +14,21 @@ class NetworkClient(_once.Client, network.AgentsClient,
                     network.PortsClient, network.SegmentsClient,
                     network.SubnetsClient):
 
+    def page(self, uri: str,
+             **query: Any) -> tuple[dict[str, Any], dict[str, Any] | None]:
+        """One page, and the query for the next if there is one."""
+        page = super().list_resources(uri, **query)
+        # Only the query: behind a proxy, the link's host may be wrong.
+        return page, next((
+            parse.parse_qs(parse.urlsplit(link['href']).query)
+            for key in page if key.endswith('_links')
+            for link in page[key] or () if link['rel'] == 'next'), None)
+
     def pages(self, uri: str, **query: Any) -> Iterator[dict[str, Any]]:
-        while True:
-            page = super().list_resources(uri, **query)
-            following = [link['href'] for key in page if key.endswith('_links')
-                         for link in page[key] if link['rel'] == 'next']
+        following: dict[str, Any] | None = query
+        while following is not None:
+            page, following = self.page(uri, **following)
             yield page
-            if not following:
-                return
-            # Only the query: behind a proxy, the link's host may be wrong.
-            query = parse.parse_qs(parse.urlsplit(following[0]).query)
 
     def list_resources(self, uri: str, **filters: Any) -> dict[str, Any]:
         first, *others = self.pages(uri, **filters)

@@ -21,8 +21,6 @@ STAMPS = strategies.sampled_from([
     '', '\t', '\t2026-01-02 03:04:05.000000000 +0100', '\t(revision 1)',
     ' 2026-01-02 03:04:05.000000000 +0100'])
 TRAILERS = strategies.sampled_from(['', '-- \n2.39.5\n\n', '\n'])
-SEEDED = hypothesis.settings(derandomize=True, database=None, deadline=None,
-                             max_examples=300)
 
 
 @strategies.composite
@@ -61,7 +59,7 @@ class DiffTest(base.TestCase):
         except diff.Mismatch:
             return None
 
-    @SEEDED
+    @base.SEEDED
     @hypothesis.given(edits(), strategies.integers(1, 3), STAMPS, TRAILERS)
     def test_there_and_back(self, edit, context, stamp, trailer):
         old, new = edit
@@ -72,7 +70,7 @@ class DiffTest(base.TestCase):
         self.assertEqual(new, file.apply(old))
         self.assertEqual(old, file.reversed().apply(new))
 
-    @SEEDED
+    @base.SEEDED
     @hypothesis.given(edits(), strategies.integers(1, 2), LINES, LINES,
                       strategies.integers(1, 2))
     def test_on_another_text(self, edit, context, before, after, copies):

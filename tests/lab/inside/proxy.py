@@ -21,8 +21,8 @@ class Proxy(fixtures.Fixture):
     With DROP, Neutron gets the request and the client no answer.
     """
 
-    def __init__(self, fault):
-        self.fault = fault
+    def __init__(self, fault, port=9696):
+        self.fault, self.port = fault, port
 
     def count(self, start):
         return sum(request.startswith(start) for request in self.seen)
@@ -45,7 +45,7 @@ class Proxy(fixtures.Fixture):
         answer = self.fault(request, self.count)
         self.seen.append(request)
         if answer in (None, DROP):
-            api = http.client.HTTPConnection('127.0.0.1', 9696)
+            api = http.client.HTTPConnection('127.0.0.1', self.port)
             api.request(client.command, client.path, body, client.headers)
             response = api.getresponse()
             if answer == DROP:
