@@ -17,6 +17,7 @@ from neutron_segdel import results
 from neutron_segdel import verdict
 from neutron_segdel.check import leftovers
 from neutron_segdel.check import scenarios
+from neutron_segdel.check import servers
 from neutron_segdel.check import survey
 from neutron_segdel.cloud import consent
 from neutron_segdel.cloud import login as logins
@@ -29,7 +30,8 @@ PLAN = """\
 - about {networks} VLAN networks named {prefix}-*, one at a time, with VLAN \
 ids that Neutron hands out on {physnets};
 - segments, subnets and ports on those networks, for which any DHCP agents \
-start dnsmasq."""
+start dnsmasq.
+It also asks {refusals} times for a delete that Neutron must refuse."""
 STRICT_WARNING = """\
 WARNING: --strict is for staging clouds. It provokes HTTP 500s, makes Nova \
 aggregates and may leak a dnsmasq."""
@@ -129,7 +131,8 @@ def clean_up(args: argparse.Namespace, login: logins.Login) -> int:
 
 def report(args: argparse.Namespace, found: verdict.Results,
            layout: survey.Layout, left_behind: Sequence[str] = (),
-           signals: Sequence[int] = ()) -> int:
+           signals: Sequence[int] = (),
+           census: servers.Census = servers.NOT_ASKED) -> int:
     # Every rule that was asked for has to hold, as on a patched tree.
     status = verdict.exit_status(found, _states.PATCHED)
     if left_behind:
@@ -153,6 +156,7 @@ def report(args: argparse.Namespace, found: verdict.Results,
         print(f'{line}.')
     for scenario, why in left_out.items():
         print(f'Left out without --strict: {scenario}, since {why}.')
+    print(census)
     for what in left_behind:
         print(f'Left behind: {what}. Run "segdel check --cleanup".')
     return output._write_verdict(args.json, {
@@ -160,7 +164,7 @@ def report(args: argparse.Namespace, found: verdict.Results,
         'backend': layout.backend,
         'physnet': layout.physnet, 'strict': args.strict, 'rules': rules,
         'advice': todo, 'not_checked': unchecked, 'left_out': left_out,
-        'left_behind': list(left_behind),
+        'left_behind': list(left_behind), 'servers_patched': census.patched,
         'scenarios': [dataclasses.asdict(result) for result in found]})
 
 
@@ -168,8 +172,8 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
     physnets = survey.candidate_physnets(login, args.physnet)
     prefix = leftovers.new_prefix()
     plan = PLAN.format(
-        login=login, prefix=prefix, networks=22 if args.strict else 10,
-        physnets=' or '.join(physnets))
+        login=login, prefix=prefix, networks=23 if args.strict else 11,
+        physnets=' or '.join(physnets), refusals=servers.QUESTIONS)
     if args.strict:
         plan += f'\n{STRICT_WARNING}'
     if not may_go_on(args, plan):
@@ -182,6 +186,8 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
             found = scenarios.run(
                 scenarios._sections(layout, args.strict, prefix, args.timeout),
                 lambda: bool(received), login)
+            census = servers.ask(login, layout, leftovers.probe_name(prefix),
+                                 lambda: bool(received))
         except BaseException:
             for what in leftovers._remove_all(login, prefix):
                 progress.say(f'left behind: {what}')
@@ -190,7 +196,7 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
         try:
             left = leftovers._remove_all(login, prefix)
         finally:
-            status = report(args, found, layout, left, received)
+            status = report(args, found, layout, left, received, census)
     return status
 
 

@@ -14,11 +14,13 @@ from tests import base as outer
 from tests.lab.inside import base
 
 LEFTOVER = 'test_leftover_dhcp_port'
-# The whole command, on a catalog that has only the scenarios in argv[1].
+# The whole command, with only the scenarios in argv[1] and few refusals.
 TRIMMED = """\
-import sys
+import os, sys
 from neutron_segdel import cli
+from neutron_segdel.check import servers
 from neutron_segdel_tempest import catalog
+servers.QUESTIONS = int(os.environ.get('QUESTIONS', 2))
 for name in set(catalog.SCENARIOS) - set(sys.argv[1].split()):
     del catalog.SCENARIOS[name]
 sys.exit(cli.main(sys.argv[2:]))
@@ -77,12 +79,14 @@ class Unfixed(CheckTest):
             'test_subnet_blocks test_refusal_keeps_dhcp_port'))
         self.assertEqual(['bug', 'holds', 'holds', 'holds'],
                          [rules[rule] for rule in catalog.RULES[:4]])
+        self.assertEqual('none', self.json()['servers_patched'])
 
 
 class Patched(CheckTest):
     def test_strict_verdict(self):
         self.assertEqual(dict.fromkeys(catalog.RULES, 'holds'),
                          self.verdict('--strict', status=0))
+        self.assertEqual('all', self.json()['servers_patched'])
         self.wait_for('end of dnsmasq and its namespaces',
                       lambda: self.dhcp_remains() == ([], []))
 
@@ -117,6 +121,7 @@ class Safety(CheckTest):
 
         self.assertEqual(list(catalog.STRICT_RULES),
                          list(self.json()['not_checked']))
+        self.assertEqual('none', self.json()['servers_patched'])
         self.assertRegex(self.result.stdout,
                          r'harmless refusal +\| not checked \| run --strict.*'
                          'destroy a live DHCP port')

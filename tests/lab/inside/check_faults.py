@@ -31,12 +31,14 @@ class Unfixed(FaultTest):
         said = self.check('--yes', '--json=out.json', status=1,
                           only='test_subnet_then_segment',
                           OS_NETWORK_ENDPOINT_OVERRIDE=front.url).stdout
-        [network] = self.networks()
-        self.addCleanup(self.delete_network, network)
+        for network in self.networks():
+            self.addCleanup(self.delete_network, network)
+            self.assertRegex(said, f'Left behind: network .*{network}')
+            self.assertIn(network, ''.join(self.json()['left_behind']))
         self.assertRegex(said, r'auto-delete +\| bug')
-        self.assertRegex(said, f'Left behind: network .*{network}')
         self.assertEqual({'auto-delete': 'bug'}, self.json()['rules'])
-        self.assertIn(network, self.json()['left_behind'][0])
+        # The scenario's, and that of the question to the servers.
+        self.assertEqual(2, len(self.json()['left_behind']))
 
 
 @ddt.ddt
@@ -49,7 +51,9 @@ class Stock(FaultTest):
         self.assertEqual({'auto-delete': 'error'}, self.through(front, 2))
         self.assertIn(words, self.result.stderr)
         self.assertNotIn('patch apply', self.result.stdout)
-        self.assertEqual(1, front.count(DELETE))
+        deletes = [each for each in front.seen if each.startswith(DELETE)]
+        self.assertEqual(1, front.count(deletes[0]))
+        self.assertEqual('unknown', self.json()['servers_patched'])
 
     @ddt.data(
         (409, 'SegmentInUse', 'still associated with subnet(s) a'),

@@ -97,8 +97,9 @@ class Check(check.CheckTest):
     def test_finds_ovn(self):
         self.assertEqual(dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
                          self.verdict(status=0))
-        self.assertEqual(['ovn', 'physnet0'],
-                         [self.json()[key] for key in ('backend', 'physnet')])
+        self.assertEqual(['ovn', 'physnet0', 'all'], [
+            self.json()[key]
+            for key in ('backend', 'physnet', 'servers_patched')])
         self.assertEqual('n/a', self.outcome('test_subnet_then_segment'))
         self.assertIn('n/a, as OVN serves DHCP itself', self.result.stdout)
 

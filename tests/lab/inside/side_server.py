@@ -11,6 +11,7 @@ import fixtures
 
 from neutron_segdel.lab import releases
 from neutron_segdel.lab import runtime
+from tools import patch_texts
 
 FILES = [runtime.ROOT / 'neutron' / name
          for name in ('messaging.conf', 'neutron.conf', 'ml2_conf.ini')]
@@ -28,9 +29,12 @@ class Server(fixtures.Fixture):
     """Has ``url``, and in ``folder`` its files and its log."""
 
     def __init__(self, config='', mutant=None, port=9700, application=None,
-                 version='29.0.0'):
+                 version='29.0.0', text=None, venv=None):
         self.application, self.release = application, releases.get(version)
         self.config, self.mutant, self.port = config, mutant, port
+        self.text = text
+        self.programs = pathlib.Path(venv or self.release.environment.path,
+                                     'bin')
         self.url = f'http://127.0.0.1:{port}'
 
     def _setUp(self):
@@ -40,6 +44,8 @@ class Server(fixtures.Fixture):
             f'[DEFAULT]\nhost = side{self.port}\n{self.config}')
         tree = self.folder / 'tree'
         subprocess.run(['cp', '-al', runtime.ROOT / 'tree', tree], check=True)
+        if self.text:
+            patch_texts.write(tree, self.text)
         if self.mutant:
             subprocess.run(['patch', '-sp1', '-i', self.mutant], cwd=tree,
                            check=True)
@@ -62,15 +68,15 @@ class Server(fixtures.Fixture):
         self.wait_until_up()
 
     def command(self, module):
-        program = self.release.environment.program
         if self.release.has_neutron_server:
-            return [program('python'), '-c',
+            return [self.programs / 'python', '-c',
                     EVENTLET_SERVER.format(module=module, port=self.port)]
         (self.folder / 'gunicorn.py').write_text(
             min(runtime.ROOT.glob('neutron*.gunicorn.py')).read_text() +
             f'workers = 1\nbind = "127.0.0.1:{self.port}"\n'
             f'wsgi_app = "{module}:application"\n')
-        return [program('gunicorn'), '--config', self.folder / 'gunicorn.py']
+        return [self.programs / 'gunicorn', '--config',
+                self.folder / 'gunicorn.py']
 
     def wait_until_up(self):
         deadline = time.monotonic() + 120
