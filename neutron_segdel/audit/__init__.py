@@ -1,0 +1,1 @@
+"""Find the damage that segment deletes have left in a cloud."""

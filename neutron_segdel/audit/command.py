@@ -3,26 +3,22 @@
 import argparse
 import dataclasses
 import pathlib
-import time
-from typing import Any
 
 from neutron_segdel import errors
 from neutron_segdel import output
 from neutron_segdel import progress
+from neutron_segdel.audit import dhcp
+from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
-from neutron_segdel.audit import reach as reaches
 from neutron_segdel.audit import repair
 from neutron_segdel.audit import report
+from neutron_segdel.audit import search
 from neutron_segdel.cloud import agents as cloud_agents
 from neutron_segdel.cloud import consent
 from neutron_segdel.cloud import login as logins
 from neutron_segdel.cloud import settings
 
-# Seconds: for an agent to serve what has just changed, and to replace a port.
-SET_UP_TIME = 60
-REMAKE_TIME = 10
-INTERVAL = 2
 REPAIR_TIME = 120
 
 
@@ -40,43 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f'or the repair (default: {REPAIR_TIME}) may take')
 
 
-def _segment(cloud: inventories.Inventory, text: str) -> inventories.Resource:
-    for segments in cloud.segments.values():
-        for segment in segments:
-            if segment['id'] == text.strip().lower():
-                return segment
-    raise errors.SegdelError(
-        f'there is no segment {text!r}; give --segment an id from "openstack '
-        'network segment list"')
-
-
-def _confirm(api: Any, reach: reaches.Reach, found: list[findings.Finding],
-             segment: inventories.Resource | None) -> list[findings.Finding]:
-    """Keep what is still so. The cloud changes while it is read."""
-    started = time.monotonic()
-    while found:
-        cloud = inventories.Inventory(api, {each.network_id for each in found})
-        suspects = {(each.kind, each.id) for each in found}
-        found = [each for each in findings.find(cloud, reach, segment)
-                 if (each.kind, each.id) in suspects]
-        ages = [cloud.age(resource) for each in found
-                if each.kind == findings.NO_DHCP_PORT
-                for resource in (cloud.subnets[each.id],
-                                 cloud.networks[each.network_id])]
-        waited = time.monotonic() - started
-        if not ages or waited > SET_UP_TIME or (
-                waited > REMAKE_TIME and min(ages) > SET_UP_TIME):
-            break
-        time.sleep(INTERVAL)
-    return found
-
-
 def _repair(args: argparse.Namespace, login: logins.Login,
             found: list[findings.Finding], repaired: list[str]) -> None:
     """Whatever goes wrong here, the findings stand."""
-    lost = [each for each in found if each.kind == findings.NO_DHCP_PORT]
+    lost = [each for each in found if each.remedy == dhcp.SET_UP_AGAIN.text]
     if not lost:
-        print('No DHCP port is lost, so --repair has nothing to do.')
+        print('None of this is for --repair, so it has nothing to do.')
         return
     try:
         print(repair.plan(lost), flush=True)
@@ -92,9 +57,8 @@ def _repair(args: argparse.Namespace, login: logins.Login,
         return
     for each in lost:
         if each.id not in repaired:
-            print(f'Subnet {each.id} still has no ACTIVE DHCP port. Check '
-                  'that it has a free address, and that an agent hosts it: '
-                  f'openstack network agent list --network {each.network_id}')
+            print(f'Subnet {each.id} still has no ACTIVE DHCP port. Read the '
+                  'logs of the DHCP agents that host its network.')
 
 
 def run(args: argparse.Namespace) -> int:
@@ -108,14 +72,14 @@ def run(args: argparse.Namespace) -> int:
             raise errors.SegdelError(
                 'this login sees no agent, so nothing can be judged; log in '
                 'as an admin, on a cloud with agents or OVN')
-        reach, cloud = reaches.Reach(agents), inventories.Inventory(login.api)
-        segment = None if args.segment is None else _segment(cloud,
-                                                             args.segment)
-        found = _confirm(login.api, reach,
-                         findings.find(cloud, reach, segment), segment)
+        hosts, cloud = drivers.Hosts(agents), inventories.Inventory(login.api)
+        segment = None if args.segment is None else cloud.segment(args.segment)
+        first = search.find(cloud, hosts, segment)
+        found = search.confirm(login.api, hosts, first.found, segment)
 
-    queries = report.sql(segment['id'] if segment else None)
-    print(report.text(found, cloud.counts, queries), flush=True)
+    queries = report.sql(segment)
+    print(report.text(found, cloud.counts, first.not_judged, queries),
+          flush=True)
     repaired: list[str] = []
     try:
         if args.repair:
@@ -125,5 +89,6 @@ def run(args: argparse.Namespace) -> int:
             'exit_status': (errors.BROKEN if len(found) > len(repaired)
                             else errors.HOLDS),
             'findings': [dataclasses.asdict(each) for each in found],
-            'repaired': repaired, 'read': cloud.counts, 'sql': queries})
+            'repaired': repaired, 'read': cloud.counts,
+            'not_judged': first.not_judged, 'sql': queries})
     return status

@@ -3,24 +3,45 @@
 import collections
 from collections.abc import Collection
 from collections.abc import Iterator
+import contextlib
 import datetime
 import email.utils
+import time
 from typing import Any
+
+from tempest.lib import exceptions
+
+from neutron_segdel import errors
 
 Resource = dict[str, Any]
 PAGE = 1000
 # As many ids as any proxy takes in one URL.
 IDS_IN_A_REQUEST = 50
-FIELDS = {
-    'networks': ('id', 'name', 'project_id', 'admin_state_up', 'updated_at'),
-    'segments': ('id', 'name', 'network_id', 'network_type',
-                 'physical_network', 'segmentation_id'),
-    'subnets': ('id', 'name', 'project_id', 'network_id', 'segment_id',
-                'enable_dhcp', 'updated_at'),
-    'ports': ('id', 'name', 'project_id', 'network_id', 'device_owner',
-              'device_id', 'fixed_ips', 'status', 'binding:host_id',
-              'binding:vif_type', 'binding:vif_details'),
+_COMMON = {'id': '', 'name': '', 'updated_at': '1970-01-01T00:00:00Z'}
+# Each with its value where Neutron gives null, or leaves it out.
+FIELDS: dict[str, Resource] = {
+    'networks': {**_COMMON, 'project_id': '', 'admin_state_up': False},
+    'segments': {**_COMMON, 'network_id': '', 'network_type': '',
+                 'physical_network': '', 'segmentation_id': None},
+    'subnets': {**_COMMON, 'project_id': '', 'network_id': '',
+                'segment_id': '', 'enable_dhcp': False, 'allocation_pools': (),
+                'ipv6_address_mode': '', 'ipv6_ra_mode': ''},
+    'ports': {'id': '', 'name': '', 'project_id': '', 'network_id': '',
+              'device_owner': '', 'device_id': '', 'fixed_ips': (),
+              'status': '', 'binding:host_id': '', 'binding:vif_type': '',
+              'binding:vnic_type': '', 'binding:vif_details': {}},
 }
+NOT_BOUND = ('unbound', 'binding_failed')
+
+
+def is_bound(port: Resource) -> bool:
+    """With no active binding, a port has no vif_type."""
+    return port['binding:vif_type'] not in ('', *NOT_BOUND)
+
+
+def has_automatic_addresses(subnet: Resource) -> bool:
+    return not {'slaac', 'dhcpv6-stateless'}.isdisjoint(
+        [subnet['ipv6_address_mode'], subnet['ipv6_ra_mode']])
 
 
 class Reader:
@@ -31,7 +52,7 @@ class Reader:
         self._api = api
         self._ids = None if network_ids is None else sorted(network_ids)
         self.counts: collections.Counter[str] = collections.Counter()
-        self._now = datetime.datetime.now(datetime.timezone.utc)
+        self._now = time.time()
 
     def read(self, kind: str) -> Iterator[Resource]:
         key = 'id' if kind == 'networks' else 'network_id'
@@ -39,19 +60,41 @@ class Reader:
             {key: self._ids[start:start + IDS_IN_A_REQUEST]}
             for start in range(0, len(self._ids), IDS_IN_A_REQUEST)]
         for only in filters:
-            for page in self._api.pages(f'/{kind}', fields=FIELDS[kind],
+            for page in self._api.pages(f'/{kind}', fields=list(FIELDS[kind]),
                                         limit=PAGE, **only):
-                if date := page.response.get('date'):
-                    self._now = email.utils.parsedate_to_datetime(date)
+                if date := email.utils.parsedate_tz(page.response.get('date')):
+                    self._now = email.utils.mktime_tz(date)
                 self.counts[kind] += len(page[kind])
-                yield from page[kind]
+                for item in page[kind]:
+                    yield {name: absent if item.get(name) is None
+                           else item[name]
+                           for name, absent in FIELDS[kind].items()}
 
     def age(self, resource: Resource) -> float:
         """Seconds since its last change, by the cloud's own clock."""
-        changed = datetime.datetime.strptime(
-            resource.get('updated_at') or '1970-01-01T00:00:00Z',
-            '%Y-%m-%dT%H:%M:%S%z')
-        return (self._now - changed).total_seconds()
+        return self._now - changed_at(resource).timestamp()
+
+    def hosting_agents(self, network_id: str) -> set[str] | None:
+        """Their ids. With no scheduler, every agent hosts it: None."""
+        with contextlib.suppress(exceptions.NotFound):
+            return {agent['id'] for agent in self._api.list_resources(
+                f'/networks/{network_id}/dhcp-agents')['agents']}
+        return None
+
+    def may_have_inactive_binding(self, port: Resource) -> bool:
+        try:
+            bindings = self._api.list_resources(
+                f'/ports/{port["id"]}/bindings')['bindings']
+        except exceptions.NotFound:
+            return False
+        except exceptions.Forbidden:
+            return True
+        return any(each.get('vif_type') not in NOT_BOUND for each in bindings)
+
+
+def changed_at(resource: Resource) -> datetime.datetime:
+    return datetime.datetime.strptime(resource['updated_at'],
+                                      '%Y-%m-%dT%H:%M:%S%z')
 
 
 class Inventory(Reader):
@@ -61,8 +104,23 @@ class Inventory(Reader):
                  network_ids: Collection[str] | None = None) -> None:
         super().__init__(api, network_ids)
         self.networks = {each['id']: each for each in self.read('networks')}
-        self.subnets = {each['id']: each for each in self.read('subnets')}
+        # What belongs to a network that was made meanwhile is left out.
+        self.subnets = {each['id']: each for each in self.read('subnets')
+                        if each['network_id'] in self.networks}
         self.segments: dict[str, list[Resource]] = {
             key: [] for key in self.networks}
         for segment in self.read('segments'):
             self.segments.get(segment['network_id'], []).append(segment)
+
+    def segment(self, typed_id: str) -> Resource:
+        for segments in self.segments.values():
+            for segment in segments:
+                if segment['id'] == typed_id.strip().lower():
+                    return segment
+        raise errors.SegdelError(
+            f'there is no segment {typed_id!r}; give --segment an id from '
+            '"openstack network segment list"')
+
+    def subnets_of(self, port: Resource) -> list[Resource]:
+        return [self.subnets[ip['subnet_id']] for ip in port['fixed_ips']
+                if ip['subnet_id'] in self.subnets]

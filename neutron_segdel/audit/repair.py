@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import time
 from typing import Any
 
+from neutron_segdel.audit import dhcp
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
 from neutron_segdel.audit import report
@@ -15,8 +16,8 @@ INTERVAL = 1
 def plan(lost: Sequence[findings.Finding]) -> str:
     return (
         'This will set admin_state_up to true, which it is already, on these '
-        "subnets' networks. Their DHCP agents then restart dnsmasq and make "
-        'the ports again.' + ''.join(
+        "subnets' networks. Their DHCP agents then restart dnsmasq, which "
+        'pauses DHCP and DNS, and make the ports again.' + ''.join(
             f'\n- subnet {each.id} ({report.printable(each.name)}), on '
             f'network {each.network_id}' for each in lost))
 
@@ -39,8 +40,7 @@ def restore(api: Any, lost: Sequence[findings.Finding],
     while waiting and time.monotonic() < deadline:
         time.sleep(INTERVAL)
         for port in inventories.Reader(api, waiting).read('ports'):
-            if (port['device_owner'], port['status']) == (findings.DHCP,
-                                                          'ACTIVE'):
+            if dhcp.serves(port) and port['status'] == 'ACTIVE':
                 subnets = waiting[port['network_id']]
                 served = subnets & {ip['subnet_id']
                                     for ip in port['fixed_ips']}

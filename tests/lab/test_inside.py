@@ -7,6 +7,7 @@ import sys
 
 from neutron_segdel.lab import _sources
 from tests import base
+from tools.patch_queue import unit_tests
 
 
 class InsideTest(base.TestCase):
@@ -32,7 +33,11 @@ class InsideTest(base.TestCase):
                         'check_faults.Stock', '.matrix.quick.Stock')
 
     def test_audit_on_stock(self):
-        self.run_inside('--neutron 29.0.0 --state stock', 'audit.Stock')
+        with_ngs = unit_tests.environment(
+            '29.0.0', ['neutron==29.0.0', 'networking-generic-switch'])
+        self.run_inside('--neutron 29.0.0 --state stock', 'audit.Stock',
+                        'audit_remedies', 'check_servers', 'audit_drivers',
+                        NGS_ENVIRONMENT=str(with_ngs.path))
 
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'witness.Unfixed',

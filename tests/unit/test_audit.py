@@ -1,78 +1,199 @@
-"""Clouds that no lab can be, through a stand-in for the inventory."""
+"""Clouds that no lab can be, through a stand-in for Neutron's lists."""
 
 import shlex
-import types
 
 import ddt
 
-from neutron_segdel.audit import findings
-from neutron_segdel.audit import reach
 from neutron_segdel.audit import report
 from tests import base
-from tests.unit.test_tempest_plugin import DHCP
+from tests.unit import listed_cloud
+from tests.unit.listed_cloud import key
 from tests.unit.test_tempest_plugin import agent
 from tests.unit.test_tempest_plugin import ovs
 
-ITEM = {'name': '', 'project_id': 'p', 'network_id': 'n'}
+NETWORK, SUBNET, PORT = key(1), key(2), key(3)
+DHCP = {**agent('DHCP agent'), 'id': 'dhcp'}
 VXLAN = agent('Open vSwitch agent', bridge_mappings={}, tunnel_types=['vxlan'])
-CHASSIS = agent('OVN Controller agent', **{'bridge-mappings': 'p:br'})
+CHASSIS = agent('OVN Controller agent', **{'bridge-mappings': 'p:br, q:br2'})
+SRIOV = agent('NIC Switch agent', device_mappings={'p': []})
 
 
-def segment(physnet, kind='vlan'):
-    return {**ITEM, 'id': physnet or kind, 'physical_network': physnet,
-            'network_type': kind, 'segmentation_id': 1}
+def segment(physnet, kind='vlan', number=0, network=NETWORK, **fields):
+    return {'id': key(number or ord(physnet or 'z')), 'network_id': network,
+            'physical_network': physnet, 'network_type': kind,
+            'segmentation_id': 1, **fields}
 
 
-def port(host='a', **details):
-    return {**ITEM, 'id': 'port', 'device_owner': '', 'fixed_ips': [],
-            'binding:host_id': host, 'binding:vif_type': 'ovs',
-            'binding:vif_details': details}
+def subnet(number=2, last='10.0.0.9', **fields):
+    return {'id': key(number), 'network_id': NETWORK, 'enable_dhcp': True,
+            'allocation_pools': [{'start': '10.0.0.2', 'end': last}], **fields}
 
 
-def find(agents, segments, ports=(), blockers_of=None):
-    cloud = types.SimpleNamespace(
-        networks={'n': {'id': 'n', 'admin_state_up': True}},
-        segments={'n': segments}, read=lambda kind: ports,
-        subnets={} if ports else {'s': {**ITEM, 'id': 's',
-                                        'enable_dhcp': True}})
-    return findings.find(cloud, reach.Reach(agents), blockers_of)
+def port(*drivers, host='a', vif='ovs', vnic='normal', address='', **fields):
+    return {'id': PORT, 'network_id': NETWORK, 'binding:host_id': host,
+            'binding:vif_type': vif, 'binding:vnic_type': vnic,
+            'binding:vif_details': {'bound_drivers': dict(enumerate(drivers))},
+            'fixed_ips': [{'subnet_id': SUBNET, 'ip_address': address}
+                          ] * bool(address), **fields}
+
+
+def find(agents, segments, *ports, blockers_of=None, **lists):
+    networks = {NETWORK, *(each['network_id'] for each in segments)}
+    return listed_cloud.Api(
+        networks=[{'id': each, 'admin_state_up': True} for each in networks],
+        agents=agents, segments=segments, ports=ports,
+        **{'dhcp-agents': [DHCP], **lists}).find(blockers_of)
+
+
+def verbs(finding):
+    return [' '.join(command.split()[:3]) for command in finding.commands]
+
+
+P, Q = segment('p'), segment('q')
 
 
 @ddt.ddt
-class FindingsTest(base.TestCase):
+class DhcpTest(base.TestCase):
     @ddt.data(
-        (1, [DHCP, ovs('p')], segment('p')),
+        (1, [DHCP, ovs('p')], P),
         (1, [DHCP, VXLAN], segment(None, 'vxlan')),
         (0, [DHCP, VXLAN], segment(None, 'gre')),
-        (0, [DHCP, ovs('p', host='compute')], segment('p')),
-        (0, [agent('DHCP agent', alive=False), ovs('p')], segment('p')),
-        (0, [DHCP, agent('NIC', device_mappings={'p': []})], segment('p')),
-        (0, [DHCP, CHASSIS], segment('p')))
+        (0, [DHCP, ovs('p', host='compute')], P),
+        (0, [{**DHCP, 'alive': False}, ovs('p')], P),
+        (0, [{**DHCP, 'admin_state_up': False}, ovs('p')], P),
+        (0, [DHCP, ovs('p', alive=False)], P),
+        (0, [DHCP, agent('Baremetal Node', bridge_mappings={'p': 'yes'})], P),
+        (0, [DHCP, SRIOV], P), (0, [DHCP, CHASSIS], P))
     @ddt.unpack
     def test_who_is_owed_a_dhcp_port(self, count, agents, only):
-        self.assertEqual(count, len(find(agents, [only])))
+        self.assertEqual(count,
+                         len(find(agents, [only], subnets=[subnet()]).found))
 
     @ddt.data(
-        (1, [ovs('other')], port()), (0, [ovs('p', alive=False)], port()),
-        (0, [CHASSIS], port()), (0, [ovs('other')], port('bare metal')),
-        (0, [ovs('other')], port(bound_drivers={'0': 'tor', '1': 'ovs'})))
+        (True, '10.0.0.2', {}), (False, '10.0.0.1', {}),
+        (True, '10.0.0.1', {'allocation_pools': []}),
+        (False, '10.0.0.2', {'ipv6_address_mode': 'slaac'}))
+    @ddt.unpack
+    def test_full_subnet_is_the_cause_for_its_sibling_too(self, is_full,
+                                                          address, fields):
+        found = find([DHCP, ovs('p')], [P], port(address=address), subnets=[
+            subnet(last='10.0.0.2', **fields), subnet(4)]).found
+        self.assertEqual([is_full] * 2, [
+            f'no address is free on {SUBNET}' in each.detail
+            for each in found])
+
+    def test_reserved_port_holds_the_last_address_for_the_agent(self):
+        [found] = find(
+            [DHCP, ovs('p')], [P],
+            port(address='10.0.0.2', device_owner='network:dhcp',
+                 device_id='reserved_dhcp_port'),
+            subnets=[subnet(last='10.0.0.2')]).found
+        self.assertEqual(['openstack network set'], verbs(found))
+
+    def test_agent_that_cannot_reach_the_segment_is_no_host(self):
+        [found] = find([DHCP, ovs('p')], [P], subnets=[subnet()],
+                       **{'dhcp-agents': [{'id': 'elsewhere'}]}).found
+        self.assertEqual(
+            [f'openstack network agent add network --dhcp dhcp {NETWORK}'],
+            found.commands)
+
+
+@ddt.ddt
+class BindingTest(base.TestCase):
+    @ddt.data(
+        (1, [ovs('other')], port()), (1, [ovs('other')], port('openvswitch')),
+        (0, [ovs('p', alive=False)], port()), (0, [CHASSIS], port('ovn')),
+        (1, [ovs('other'), SRIOV], port('openvswitch')),
+        (0, [ovs('other'), SRIOV], port(vif='hw_veb', vnic='direct')))
     @ddt.unpack
     def test_which_binding_is_suspect(self, count, agents, bound):
-        self.assertEqual([True] * count, [
-            each.guess for each in find(agents, [segment('p')], [bound])])
+        outcome = find(agents, [P], bound)
+        self.assertEqual(([True] * count, {}), (
+            [each.guess for each in outcome.found], outcome.not_judged))
 
-    def test_blocker_that_may_be_on_another_segment_is_a_guess(self):
-        both = [segment('p'), segment('q')]
-        [found] = find([ovs('p', 'q')], both, [port()], both[0])
-        self.assertTrue(found.guess)
-        self.assertEqual([], find([ovs('q')], both, [port()], both[0]))
+    @ddt.data(
+        ('no one agent', port(host='bare metal')),
+        ('no one agent', port(vif='other')),
+        ('no one agent', port('ovn')),
+        ('several levels', port('tor', 'openvswitch')),
+        ('by opendaylight', port('opendaylight')),
+        ('direct-physical', port('sriovnicswitch', vnic='direct-physical')))
+    @ddt.unpack
+    def test_which_is_not_judged(self, why, bound):
+        outcome = find([ovs('other')], [P], bound)
+        self.assertEqual([], outcome.found)
+        self.assertRegex(report.text([], {}, outcome.not_judged, {}),
+                         rf'Not judged: the segment of 1 port\(s\): .*{why}')
+
+    @ddt.data(([ovs('p', alive=False)], port()), ([VXLAN], port()),
+              ([ovs('p')], port('genericswitch', vif='other')))
+    @ddt.unpack
+    def test_no_unbinding_where_binding_again_may_fail(self, agents, bound):
+        [found] = find(agents, [], bound).found
+        self.assertEqual((False, ['openstack port show']),
+                         (found.guess, verbs(found)))
 
     def test_hosts_name_stays_text(self):
         host = "a'; reboot; $(b)"
-        said = report.text(find([], [], [port(host)]), {}, {})
+        said = report.text(
+            find([ovs('p', host=host)], [], port(host=host)).found, {}, {}, {})
         [line] = [line for line in said.splitlines() if 'port set' in line]
-        self.assertEqual([f'--host={host}', 'port'], shlex.split(line)[3:])
+        self.assertEqual([f'--host={host}', PORT], shlex.split(line)[3:])
 
+
+@ddt.ddt
+class BlockerTest(base.TestCase):
+    @ddt.data(
+        ('mysql neutron -e', [ovs('p', 'q')], port(), ''),
+        ('openstack port delete', [ovs('p')], port(), ''),
+        (None, [ovs('q')], port(), ''),
+        ('mysql neutron -e', [ovs('other')], port(), ''),
+        ('mysql neutron -e', [ovs('q')], port('tor', 'openvswitch'), ''),
+        (None, [ovs('p', 'q')], port(address='10.0.0.2'), Q['id']),
+        ('mysql neutron -e', [CHASSIS], port(address='10.0.0.2'), Q['id']),
+        ('openstack port delete', [ovs('q')],
+         port(host='', vif='unbound', address='10.0.0.2'), P['id']),
+        ('openstack port show', [ovs('p')],
+         port(device_owner='network:router_interface'), ''),
+        ('mysql neutron -e', [ovs('p')],
+         port(device_owner='network:dhcp', address='10.0.0.2'), P['id']))
+    @ddt.unpack
+    def test_command_for_a_port(self, verb, agents, blocker, home):
+        self.assertEqual([[verb]] * bool(verb), [
+            verbs(each) for each in find(
+                agents, [P, Q], blocker, blockers_of=P,
+                subnets=[subnet(segment_id=home)]).found
+            if (each.kind, each.id) == ('blocks the segment', PORT)])
+
+    def test_automatic_address_says_nothing_of_the_segment(self):
+        self.assertEqual([SUBNET], [each.id for each in find(
+            [ovs('q')], [P, Q], port(address='10.0.0.2'), blockers_of=P,
+            subnets=[subnet(segment_id=P['id'], ipv6_ra_mode='slaac')]).found])
+
+
+class SharedVlanTest(base.TestCase):
+    def choices(self, *others):
+        holders = [segment('p', number=year, network=key(year),
+                           updated_at=f'{year}-01-01T00:00:00Z')
+                   for year in (2022, 2020, 2021)]
+        return {int(each.id[-4:], 16): (each.detail.split('; ')[1],
+                                        len(each.commands))
+                for each in find([ovs('p')], [*holders, *others]).found}
+
+    def test_the_one_that_was_there_first_stays(self):
+        self.assertEqual(
+            {2020: ('stays', 0), 2021: ('moves', 2), 2022: ('moves', 2)},
+            self.choices())
+
+    def test_one_that_cannot_move_stays(self):
+        self.assertEqual(
+            {2020: ('moves', 2), 2021: ('stays', 0),
+             2022: ('to be replaced', 0)},
+            self.choices(segment('q', network=key(2021)),
+                         segment('r', network=key(2022))))
+
+
+class CommandTest(base.TestCase):
     def test_yes_alone_is_refused(self):
         self.assertIn('--repair',
                       self.segdel('audit', '--yes', status=2).stderr)

@@ -23,7 +23,7 @@ from tools.bench import start
 
 USER_PORTS = 9
 TABLES = ('networks', 'networksegments', 'subnets', 'ports', 'ipallocations',
-          'ml2_port_bindings', 'ml2_port_binding_levels',
+          'ipallocationpools', 'ml2_port_bindings', 'ml2_port_binding_levels',
           'portsecuritybindings')
 IDS = ('id', 'network_id', 'subnet_id', 'port_id', 'segment_id')
 # More than the first network has rows in standardattributes.

@@ -1,23 +1,28 @@
-"""The audit command, on damage that stock Neutron is made to do."""
+"""The audit command, on healthy clouds and behind proxies."""
 
 import contextlib
+import json
+import os
+import re
 
-from neutronclient.common import exceptions
+import ddt
 
 from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import check
 from tests.lab.inside import proxy
 from tests.lab.inside import side_server
-from tests.lab.matrix import arena as arenas
 
-NAME = 'a|b $(x)\n\x1b[2J\u00e9'
+JSON = {'Content-Type': 'application/json'}
+ENDLESS = json.dumps({'ports': [], 'ports_links': [
+    {'rel': 'next', 'href': 'http://neutron/v2.0/ports?marker=a'}]}).encode()
 
 
 class AuditTest(check.CheckTest):
     def audit(self, *flags, status, answer=''):
         # Spares the minute that an audit gives to a new subnet.
-        base.query("UPDATE standardattributes SET updated_at = '2020-01-01'")
+        base.query("UPDATE standardattributes SET updated_at = '2020-01-01' "
+                   "WHERE resource_type IN ('networks', 'subnets')")
         self.said = self.call(
             outer.SEGDEL, 'audit', '--json=out.json', *flags, status=status,
             input=answer, env=self.environ(), cwd=self.tmp)
@@ -25,6 +30,19 @@ class AuditTest(check.CheckTest):
         with contextlib.suppress(FileNotFoundError):
             return sorted((each['kind'], each['id'], each['guess'])
                           for each in self.json()['findings'])
+
+    def paste(self, status=0, **placeholders):
+        """Run the commands that the last audit printed, as they stand."""
+        printed = self.said.stdout.partition(' finding(s) in ')[0]
+        script = '\n'.join(re.findall(r'(?m)^    .*', printed))
+        self.assertTrue(script, printed)
+        for name, value in placeholders.items():
+            script = script.replace(name, value)
+        (self.tmp / '.my.cnf').write_text(
+            '[client]\nhost = 127.0.0.1\nuser = root\n')
+        environ = self.environ(PATH=f'{outer.SCRIPTS}:{os.environ["PATH"]}')
+        return self.call('bash', '-ec', 'mysql() { mariadb "$@"; }\n' + script,
+                         status=status, env=environ)
 
     def sql(self, words):
         [query] = [query for what, query in self.json()['sql'].items()
@@ -67,77 +85,13 @@ class Healthy(AuditTest):
         self.assertEqual(((port, 'lab'),), self.sql('that segment'))
         self.audit(f'--segment={network}', status=2)
         self.assertIn('there is no segment', self.said.stderr)
+        _, *words = self.said.stderr.split('"')[1].split()
+        self.assertIn(segment,
+                      self.call(outer.SCRIPTS / 'openstack', *words).stdout)
 
 
+@ddt.ddt
 class Stock(Healthy):
-    def test_lost_dhcp_port_is_found_and_restored(self):
-        network = self.create_network()
-        segment = self.create_segment(network)
-        subnet = self.create_subnet(network, segment_id=segment)
-        # Older releases take any name.
-        base.query('UPDATE subnets SET name = %s', NAME)
-        self.dhcp_port(network)
-        self.assert_lease(network)
-        self.assertRaises(exceptions.Conflict, self.api.delete_segment,
-                          segment)
-        lost = [('no DHCP port', subnet, False)]
-
-        self.assertEqual(lost, self.audit('--repair', answer='n\n', status=1))
-        self.assertEqual([], self.api.list_ports()['ports'])
-        self.assertIn(r'| a\|b $(x)\n\x1b[2J' '\u00e9 |', self.said.stdout)
-        self.assertNotIn('\x1b', self.said.stdout)
-        self.assertEqual(NAME, self.json()['findings'][0]['name'])
-
-        self.assertEqual(lost, self.audit('--repair', '--yes', status=0))
-        self.assertEqual([subnet], self.json()['repaired'])
-        self.assert_lease(network)
-
-    def test_reserved_port_of_a_routed_network(self):
-        routed, plain = (self.create_network('physnet0') for _ in range(2))
-        [segment] = self.api.list_segments(network_id=routed)['segments']
-        self.create_subnet(routed, segment_id=segment['id'], enable_dhcp=False)
-        reserved, _ = (
-            self.create_port(network, device_owner='network:dhcp',
-                             device_id='reserved_dhcp_port')['id']
-            for network in (routed, plain))
-
-        self.assertEqual([('reserved routed port', reserved, False)],
-                         self.audit(status=1))
-
-        self.assertIn(f'openstack port delete {reserved}\n', self.said.stdout)
-        self.api.delete_port(reserved)
-        self.assertEqual([], self.audit(status=0))
-
-    def test_damage_of_races(self):
-        arena = self.useFixture(arenas.Arena())
-        # The damage stays, for the audit to find.
-        remove = arenas.Case.remove
-        self.patch(arenas.Case, 'remove', lambda case: self.addCleanup(
-            remove, case))
-        arena.play_order('bind port', 'delete', ('write', 2))
-        [port] = self.api.list_ports()['ports']
-        self.patch(arenas.Case, 'vlan', 390)
-        arena.play_order('change vlan', 'delete', ('write', 1))
-        self.api.create_network({'network': arenas.provider(390)})
-        sharing = [each['id'] for each in self.api.list_segments()['segments']]
-
-        self.assertEqual(
-            [('dangling binding', port['id'], False),
-             *(('shared VLAN id', key, False) for key in sorted(sharing))],
-            self.audit('--repair', status=1))
-
-        self.assertEqual(2, len(sharing))
-        self.assertEqual(port['revision_number'], self.api.show_port(
-            port['id'])['port']['revision_number'])
-        self.assertEqual(((port['id'], 'lab'),), self.sql('is gone'))
-        self.assertEqual((('physnet0', 391),), self.sql('held with no'))
-        self.assertIn(f'openstack port set --host=lab {port["id"]}\n',
-                      self.said.stdout)
-
-        self.create_segment(port['network_id'], 'physnet1')
-        self.assertIn(('dangling binding', port['id'], True),
-                      self.audit(status=1))
-
     def test_a_few_reads_and_no_write(self):
         for _ in range(3):
             self.create_port(self.create_network('physnet0'), 'lab')
@@ -147,18 +101,42 @@ class Stock(Healthy):
             len(front.seen), front.count('GET '),
             sum('fields=' in request for request in front.seen)])
 
-    def test_failed_request_is_no_clean_bill(self):
+    @ddt.data(
+        ('/ports', (503, {}, b''), '503'),
+        ('/ports', (200, JSON, ENDLESS), 'list of ports never ends'),
+        ('/ports', (200, JSON, b'{"status": "ok"}'), 'no list of ports'),
+        ('/agents', (502, JSON, b'<html>'), 'gave 502'),
+        ('/', (200, {'Content-Type': 'text/html'}, b'<html>'), 'text/html'))
+    @ddt.unpack
+    def test_wrong_answer_is_no_clean_bill(self, part, answer, cause):
         front = self.useFixture(proxy.Proxy(
-            lambda path, _: (503, {}, b'') if '/ports' in path else None))
+            lambda path, _: answer if part in path else None))
         self.audit(f'--os-network-endpoint-override={front.url}', status=2)
-        self.assertIn('503', self.said.stderr)
+        self.assertIn(cause, self.said.stderr)
+        self.assertNotIn('please report', self.said.stderr)
         self.assertEqual('', self.said.stdout)
 
-    def test_reads_every_page(self):
+    def test_null_is_read_as_absent(self):
+        network = self.create_network('physnet0')
+        port = self.create_port(network, 'lab')['id']
+        [segment] = self.api.list_segments()['segments']
+        base.query('UPDATE ports SET project_id = NULL, name = NULL')
+        self.assertEqual([('blocks the segment', port, False)],
+                         self.audit(f'--segment={segment["id"]}', status=1))
+        self.assertEqual('', self.json()['findings'][0]['project_id'])
+
+    def test_reads_every_page_although_a_marker_is_deleted(self):
         server = self.useFixture(side_server.Server(
             '[DEFAULT]\npagination_max_limit = 2\n'))
-        for _ in range(3):
-            self.create_port(self.create_network())
-        self.audit(f'--os-network-endpoint-override={server.url}', status=0)
-        self.assertEqual({'networks': 3, 'subnets': 0, 'segments': 3,
-                          'ports': 3}, self.json()['read'])
+        ports = sorted(self.create_port(self.create_network())['id']
+                       for _ in range(5))
+
+        def delete_marker(request, _):
+            if f'marker={ports[1]}' in request:
+                self.api.delete_port(ports[1])
+
+        front = self.useFixture(proxy.Proxy(delete_marker, server.port))
+        self.audit(f'--os-network-endpoint-override={front.url}', status=0)
+        self.assertEqual({'networks': 5, 'subnets': 0, 'segments': 5,
+                          'ports': 5}, self.json()['read'])
+        self.assertEqual(4, len(self.api.list_ports()['ports']))

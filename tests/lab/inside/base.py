@@ -60,6 +60,10 @@ def processes(pattern):
             if re.match(pattern, ' '.join(process.info['cmdline'] or ()))]
 
 
+def _interface(port):
+    return f'vm{port["id"][:8]}'
+
+
 class TestCase(base.TestCase):
     lease_seconds = 10
 
@@ -110,21 +114,32 @@ class TestCase(base.TestCase):
         """The client leaves again, as its port would block the delete."""
         port = self.create_port(network, 'lab', **(
             {'fixed_ips': [{'subnet_id': subnet}]} if subnet else {}))
-        name = f'vm{port["id"][:8]}'
+        self.plug(port)
+        self.assert_leased(port)
+        self.unplug(port)
+        self.api.delete_port(port['id'])
+
+    def plug(self, port):
+        name = _interface(port)
         self.call('ovs-vsctl', 'add-port', 'br-int', name, '--', 'set',
                   'interface', name, 'type=internal',
                   f'external_ids:iface-id={port["id"]}',
                   f'external_ids:attached-mac={port["mac_address"]}')
         self.call('ip', 'link', 'set', name, 'address', port['mac_address'],
                   'up')
-        self.wait_for('ACTIVE client port', lambda: self.api.list_ports(
-            id=port['id'], status='ACTIVE')['ports'])
-        said = self.call('busybox', 'udhcpc', '-i', name, '-f', '-n', '-q',
-                         '-t', str(self.lease_seconds), '-T', '1', '-s',
-                         '/bin/true').stderr
-        self.assertIn(f'lease of {port["fixed_ips"][0]["ip_address"]} ', said)
-        self.call('ovs-vsctl', 'del-port', name)
-        self.api.delete_port(port['id'])
+
+    def unplug(self, port):
+        self.call('ovs-vsctl', 'del-port', _interface(port))
+
+    def assert_leased(self, port):
+        [active] = self.wait_for(
+            'ACTIVE client port', lambda: self.api.list_ports(
+                id=port['id'], status='ACTIVE')['ports'])
+        said = self.call('busybox', 'udhcpc', '-i', _interface(port), '-f',
+                         '-n', '-q', '-t', str(self.lease_seconds), '-T', '1',
+                         '-s', '/bin/true').stderr
+        self.assertIn(f'lease of {active["fixed_ips"][0]["ip_address"]} ',
+                      said)
 
     def run_scenario(self, name, config, status):
         # In oslo.config, the last value wins.

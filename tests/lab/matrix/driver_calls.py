@@ -11,11 +11,15 @@ from neutron_lib import context
 from neutron_lib.plugins import directory
 
 
-def start_agent(plugin, admin, host, other_segment):
+def report_agent(plugin, admin, agent_type, host, configurations):
     plugin.create_or_update_agent(admin, {
-        'agent_type': 'Open vSwitch agent', 'binary': 'agent', 'host': host,
-        'topic': 'N/A', 'start_flag': True,
-        'configurations': {'bridge_mappings': {'physnet0': 'br'}}})
+        'agent_type': agent_type, 'binary': 'agent', 'host': host,
+        'topic': 'N/A', 'start_flag': True, 'configurations': configurations})
+
+
+def start_agent(plugin, admin, host, other_segment):
+    report_agent(plugin, admin, 'Open vSwitch agent', host,
+                 {'bridge_mappings': {'physnet0': 'br'}})
     # Neutron only logs a failure to map the host.
     assert network.SegmentHostMapping.get_objects(
         admin, host=host, segment_id=other_segment)
@@ -28,6 +32,11 @@ def allocate_dynamic(plugin, admin, network_id):
 
 def release_dynamic(plugin, admin, segment_id):
     plugin.type_manager.release_dynamic_segment(admin, segment_id)
+
+
+def bind_distributed(plugin, admin, port_id, host, router_id):
+    plugin.update_distributed_port_binding(admin, port_id, {
+        'port': {'binding:host_id': host, 'device_id': router_id}})
 
 
 def application(environ, start_response):

@@ -1,0 +1,84 @@
+"""Ports whose segment was deleted under them."""
+
+import collections
+from collections.abc import Iterator
+
+from neutron_segdel.audit import drivers
+from neutron_segdel.audit import findings
+from neutron_segdel.audit import inventory as inventories
+
+Resource = inventories.Resource
+SQL = ('SELECT port_id, host FROM ml2_port_binding_levels '
+       'WHERE segment_id IS NULL;')
+BIND_AGAIN = findings.Remedy(
+    findings.DANGLING,
+    "Its VLAN may be another network's by now. Give its network a segment, "
+    'then bind it again. For PHYSNET put one that its host reaches, and for '
+    'VLAN_ID a free id that your switches carry there. For a tunnel network, '
+    'give its type and leave those two out. Afterwards restart any Open '
+    'vSwitch agent on that host, or it may take the port down and up without '
+    'end.',
+    interrupts='each port is unplugged until it is bound again')
+ASK_OWNER = findings.Remedy(
+    findings.DANGLING,
+    "Its VLAN may be another network's by now. Give its network a segment, "
+    'then have the service that owns the port, such as Ironic, attach it '
+    'again. Unbinding it by hand could leave it unplugged.')
+SETTLE = findings.Remedy(
+    findings.DANGLING,
+    "Its segment is gone, or its host's mappings have changed. Its segment is "
+    'gone only if this lists it; docs/audit.md says what to do then.',
+    guess=True)
+
+
+class Bindings:
+    def __init__(self, cloud: inventories.Inventory,
+                 hosts: drivers.Hosts) -> None:
+        self._cloud, self._hosts = cloud, hosts
+        # How many ports, for each reason.
+        self.not_judged: collections.Counter[str] = collections.Counter()
+
+    def look_at(self, port: Resource) -> Iterator[findings.Finding]:
+        vif_type, host = port['binding:vif_type'], port['binding:host_id']
+        segments = self._cloud.segments[port['network_id']]
+        if vif_type == 'binding_failed' and host and not segments:
+            yield _bind_again(port, f'it failed to bind on {host}')
+        if vif_type in inventories.NOT_BOUND:
+            return
+        binder = self._hosts.binder_of(port)
+        # The API shows no host for a distributed port, bound or not.
+        if vif_type and host and not segments:
+            yield _with_no_segment(port, binder)
+        elif isinstance(binder, str):
+            self.not_judged[binder] += 1
+        elif not any(map(binder.reaches, segments)):
+            yield findings.make(
+                SETTLE, 'port', port,
+                f'its host {host} reaches no segment of its network',
+                findings.mysql(SQL))
+
+
+def _with_no_segment(port: Resource,
+                     binder: drivers.Binder | str) -> findings.Finding:
+    host = port['binding:host_id']
+    if isinstance(binder, drivers.Binder):
+        if binder.alive and binder.physnets:
+            return _bind_again(port, f'its host {host} reaches '
+                               + ', '.join(sorted(binder.physnets)))
+        binder = (f'its host {host} reaches no physnet' if binder.alive
+                  else f'the agent on {host} is dead')
+    return findings.make(
+        ASK_OWNER, 'port', port, f'its network has no segment; {binder}',
+        findings.openstack('port', 'show', port['id']))
+
+
+def _bind_again(port: Resource, detail: str) -> findings.Finding:
+    return findings.make(
+        BIND_AGAIN, 'port', port, f'its network has no segment; {detail}',
+        findings.openstack(
+            'network', 'segment', 'create', '--network', port['network_id'],
+            '--network-type', 'vlan', '--physical-network', 'PHYSNET',
+            '--segment', 'VLAN_ID', 'restored'),
+        findings.openstack('port', 'unset', '--host', port['id']),
+        findings.openstack('port', 'set', f'--host={port["binding:host_id"]}',
+                           port['id']))

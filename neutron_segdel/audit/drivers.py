@@ -1,0 +1,107 @@
+"""Which segments a host can bind a port to, by each driver's bind_port()."""
+
+import collections
+from collections.abc import Sequence
+import dataclasses
+
+from neutron_segdel.audit import inventory as inventories
+from neutron_segdel_tempest.common import hosts
+
+Resource = inventories.Resource
+
+
+@dataclasses.dataclass(frozen=True)
+class Driver:
+    agent_types: tuple[str, ...]
+    vif_types: tuple[str, ...]
+    # The keys under which its agent reports physnets.
+    mappings: tuple[str, ...]
+    # Those with no physnet, besides the agent's tunnel_types.
+    network_types: tuple[str, ...] = ()
+    plugs_dhcp_ports: bool = False
+
+
+KNOWN = {
+    'openvswitch': Driver(('Open vSwitch agent',), ('ovs', 'vhostuser'),
+                          ('bridge_mappings',), ('local',), True),
+    'linuxbridge': Driver(('Linux bridge agent',), ('bridge',),
+                          ('bridge_mappings', 'interface_mappings'),
+                          ('local',), True),
+    'sriovnicswitch': Driver(('NIC Switch agent',), ('hw_veb',),
+                             ('device_mappings',)),
+    'macvtap': Driver(('Macvtap agent',), ('macvtap',),
+                      ('interface_mappings',)),
+    'ovn': Driver(('OVN Controller agent', 'OVN Controller Gateway agent'),
+                  ('ovs', 'vhostuser', 'agilio_ovs'), (),
+                  ('geneve', 'vxlan', 'local')),
+}
+# These are bound with no agent, or by that of another host.
+VNIC_TYPES_WITH_NO_AGENT = ('baremetal', 'direct-physical', 'remote-managed')
+
+
+@dataclasses.dataclass(frozen=True)
+class Binder:
+    """A known driver, and what its agent on one host reports."""
+
+    driver: str
+    alive: bool
+    physnets: frozenset[str]
+    network_types: frozenset[str]
+
+    def reaches(self, segment: Resource) -> bool:
+        if segment['network_type'] in ('flat', 'vlan'):
+            return segment['physical_network'] in self.physnets
+        return segment['network_type'] in self.network_types
+
+
+def _binder(name: str, agent: Resource) -> Binder:
+    settings = agent['configurations']
+    physnets = {physnet for key in KNOWN[name].mappings
+                for physnet in settings.get(key, ())}
+    physnets.update(
+        *hosts._physnets_by_chassis([{**agent, 'alive': True}]).values())
+    return Binder(name, agent['alive'], frozenset(physnets), frozenset(
+        [*KNOWN[name].network_types, *settings.get('tunnel_types', ())]))
+
+
+class Hosts:
+    def __init__(self, agents: Sequence[Resource]) -> None:
+        # Dead agents count too, since a binding outlives its agent.
+        self._binders: dict[str, list[Binder]] = collections.defaultdict(list)
+        for agent in agents:
+            self._binders[agent['host']] += [
+                _binder(name, agent) for name, driver in KNOWN.items()
+                if agent['agent_type'] in driver.agent_types]
+        self._dhcp_agents = [
+            agent for agent in agents if agent['agent_type'] == 'DHCP agent'
+            and agent['alive'] and agent['admin_state_up']]
+
+    def dhcp_agents(self, segments: Sequence[Resource]) -> list[Resource]:
+        """The working ones whose port could be bound to one of those."""
+        return [agent for agent in self._dhcp_agents if any(
+            binder.alive and KNOWN[binder.driver].plugs_dhcp_ports and
+            any(map(binder.reaches, segments))
+            for binder in self._binders[agent['host']])]
+
+    def binder_of(self, port: Resource) -> Binder | str:
+        """What bound the port, or else why its segment cannot be judged."""
+        vif_type = port['binding:vif_type']
+        # Older releases do not name the drivers.
+        names = list(
+            (port['binding:vif_details'].get('bound_drivers') or {}).values())
+        if not vif_type:
+            return 'no active binding'
+        if vif_type == 'distributed':
+            return 'distributed, on hosts that REST does not show'
+        if len(names) > 1:
+            return 'bound on several levels'
+        if names and names[0] not in KNOWN:
+            return f'bound by {names[0]}, whose rules are not known'
+        if port['binding:vnic_type'] in VNIC_TYPES_WITH_NO_AGENT:
+            return f'vnic_type {port["binding:vnic_type"]} needs no agent'
+        fitting = [binder for binder in self._binders[port['binding:host_id']]
+                   if names in ([], [binder.driver]) and
+                   vif_type in KNOWN[binder.driver].vif_types]
+        if len(fitting) != 1:
+            return f'no one agent on its host for vif_type {vif_type}'
+        return fitting[0]

@@ -1,0 +1,68 @@
+"""Look for every kind of finding, in one pass over the ports."""
+
+import collections
+import dataclasses
+import time
+from typing import Any
+
+from neutron_segdel.audit import bindings
+from neutron_segdel.audit import blockers
+from neutron_segdel.audit import dhcp
+from neutron_segdel.audit import drivers
+from neutron_segdel.audit import findings
+from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import vlans
+
+# Seconds: for an agent to serve what has just changed, and to replace a port.
+SET_UP_TIME = 60
+REMAKE_TIME = 10
+INTERVAL = 2
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome:
+    found: list[findings.Finding]
+    # How many ports' segments could not be judged, for each reason.
+    not_judged: dict[str, int]
+
+
+def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
+         segment: inventories.Resource | None = None) -> Outcome:
+    """``segment`` is the one whose blockers are wanted."""
+    dangling, coverage = (bindings.Bindings(cloud, hosts),
+                          dhcp.Coverage(cloud, hosts))
+    blocking = blockers.Blockers(cloud, hosts, segment) if segment else None
+    found: list[findings.Finding] = []
+    bound: collections.Counter[str] = collections.Counter()
+    for port in cloud.read('ports'):
+        if port['network_id'] in cloud.networks:
+            bound[port['network_id']] += inventories.is_bound(port)
+            found += dangling.look_at(port)
+            found += coverage.look_at(port)
+            found += blocking.look_at(port) if blocking else ()
+    found += vlans.shared(cloud, bound)
+    found += coverage.unserved()
+    found += blocking.subnets() if blocking else ()
+    return Outcome(found, dict(dangling.not_judged.most_common()))
+
+
+def confirm(api: Any, hosts: drivers.Hosts, found: list[findings.Finding],
+            segment: inventories.Resource | None) -> list[findings.Finding]:
+    """Keep what is still so. The cloud changes while it is read."""
+    started = time.monotonic()
+    while found:
+        cloud = inventories.Inventory(api, {each.network_id for each in found})
+        suspects = {(each.kind, each.id) for each in found}
+        found = [each for each in find(cloud, hosts, segment).found
+                 if (each.kind, each.id) in suspects]
+        # Waiting frees no address.
+        ages = [cloud.age(resource) for each in found
+                if each.remedy in (dhcp.SET_UP_AGAIN.text, dhcp.SCHEDULE.text)
+                for resource in (cloud.subnets[each.id],
+                                 cloud.networks[each.network_id])]
+        waited = time.monotonic() - started
+        if not ages or waited > SET_UP_TIME or (
+                waited > REMAKE_TIME and min(ages) > SET_UP_TIME):
+            break
+        time.sleep(INTERVAL)
+    return found

@@ -1,0 +1,250 @@
+"""Damage stock Neutron, paste what the audit prints, and see it mended."""
+
+import os
+import pathlib
+
+from neutronclient.common import exceptions
+
+from tests.lab.inside import audit
+from tests.lab.inside import base
+from tests.lab.matrix import arena as arenas
+from tests.lab.matrix import invariants
+
+NAME = 'a|b $(x)\n\x1b[2J\u00e9'
+LOST = 'no DHCP port'
+
+
+class RemedyTest(audit.AuditTest):
+    # An agent is setting the network up, or has just been restarted.
+    lease_seconds = 60
+
+    def add_bystander(self, network=None):
+        """A server, which must be left alone and get its lease at the end."""
+        network = network or self.create_network('physnet0')
+        self.create_subnet(network)
+        self.bystander = self.add_server(network)
+        self.assert_leased(self.bystander)
+        self.addCleanup(self.assert_leased, self.bystander)
+        self.untouched = self.bystanders_state()
+
+    def bystanders_state(self):
+        network = self.bystander['network_id']
+        return ([each.pid for each in base.processes(f'dnsmasq .*{network}')],
+                self.api.list_segments(network_id=network),
+                self.api.show_port(self.bystander['id']))
+
+    def add_server(self, network):
+        port = self.create_port(network, 'lab', device_owner='compute:nova')
+        self.plug(port)
+        self.addCleanup(self.unplug, port)
+        return port
+
+    def assert_clean(self, *flags):
+        self.assertEqual(self.untouched, self.bystanders_state())
+        self.assertEqual([], self.audit(*flags, status=0))
+        for query in self.json()['sql'].values():
+            self.assertEqual((), base.query(query), query)
+
+    def take_off_its_agent(self, network):
+        self.assert_lease(network)
+        [agent] = self.api.list_dhcp_agent_hosting_networks(network)['agents']
+        self.api.remove_network_from_dhcp_agent(agent['id'], network)
+
+
+class Dhcp(RemedyTest):
+    def lose_dhcp_port(self):
+        network = self.create_network()
+        segment = self.create_segment(network)
+        subnet = self.create_subnet(network, segment_id=segment)
+        self.dhcp_port(network)
+        self.assert_lease(network)
+        self.assertRaises(exceptions.Conflict, self.api.delete_segment,
+                          segment)
+        return network, subnet
+
+    def test_repair(self):
+        network, subnet = self.lose_dhcp_port()
+        # Older releases take any name.
+        base.query('UPDATE subnets SET name = %s', NAME)
+        lost = [(LOST, subnet, False)]
+
+        self.assertEqual(lost, self.audit('--repair', answer='n\n', status=1))
+        self.assertEqual([], self.api.list_ports()['ports'])
+        self.assertIn(r'| a\|b $(x)\n\x1b[2J' '\u00e9 |', self.said.stdout)
+        self.assertNotIn('\x1b', self.said.stdout)
+        self.assertEqual(NAME, self.json()['findings'][0]['name'])
+
+        self.assertEqual(lost, self.audit('--repair', '--yes', status=0))
+        self.assertEqual([subnet], self.json()['repaired'])
+        self.assert_lease(network)
+
+    def test_each_cause_has_its_remedy(self):
+        """In one audit, since each waits for the agents."""
+        self.add_bystander()
+        refused, lost = self.lose_dhcp_port()
+        drained = self.create_network('physnet0')
+        reserved_only = self.create_subnet(drained)
+        routed = self.create_network()
+        idle = self.create_subnet(routed, enable_dhcp=False,
+                                  segment_id=self.create_segment(routed))
+        reserved = self.create_port(
+            routed, device_owner='network:dhcp',
+            device_id='reserved_dhcp_port',
+            fixed_ips=[{'subnet_id': idle}])['id']
+        self.take_off_its_agent(drained)
+
+        self.assertEqual(
+            sorted([(LOST, lost, False), (LOST, reserved_only, False),
+                    ('reserved routed port', reserved, False)]),
+            self.audit(status=1))
+        self.assertIn('only DHCP port is reserved', self.said.stdout)
+        self.paste()
+
+        for network in (refused, drained):
+            # First, since a new port would also get the network an agent.
+            self.dhcp_port(network)
+            self.assert_lease(network)
+        self.assert_clean()
+
+    def test_no_free_address(self):
+        self.add_bystander()
+        network = self.create_network('physnet0')
+        subnet = self.create_subnet(network, enable_dhcp=False,
+                                    allocation_pools=[{'start': '10.0.4.2',
+                                                       'end': '10.0.4.2'}])
+        server = self.add_server(network)
+        self.api.update_subnet(subnet, {'subnet': {'enable_dhcp': True}})
+
+        self.assertEqual([(LOST, subnet, False)],
+                         self.audit('--repair', '--yes', status=1))
+        self.assertIn('no address is free', self.said.stdout)
+        self.assertIn('nothing to do', self.said.stdout)
+        self.assertNotIn('refused', self.said.stdout)
+        self.paste(FIRST_IP='10.0.4.8', LAST_IP='10.0.4.9')
+
+        self.assert_leased(server)
+        self.assert_clean()
+
+
+class Races(RemedyTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.arena = arenas.Arena()
+        cls.arena.setUp()
+        cls.addClassCleanup(cls.arena.cleanUp)
+
+    def play(self, *order):
+        """The damage stays, for the audit to find."""
+        remove = arenas.Case.remove
+        self.patch(arenas.Case, 'remove',
+                   lambda case: self.addCleanup(remove, case))
+        self.arena.play_order(*order)
+
+    def retags(self):
+        return pathlib.Path(
+            os.environ['SEGDEL_LAB_LOGS'], 'neutron-openvswitch-agent.log'
+        ).read_text().count('has lost its vlan tag')
+
+    def test_port_on_a_network_with_no_segment(self):
+        self.play('bind port', 'delete', ('write', 2))
+        [port] = self.api.list_ports()['ports']
+        self.plug(port)
+        self.addCleanup(self.unplug, port)
+        self.add_bystander()
+
+        self.assertEqual([('dangling binding', port['id'], False)],
+                         self.audit('--repair', status=1))
+        self.assertEqual(((port['id'], 'lab'),), self.sql('is gone'))
+        advice = self.said.stdout
+        # As it is printed, the chain must stop before it unbinds.
+        self.paste(status=2)
+        self.assertEqual('ovs', self.api.show_port(
+            port['id'])['port']['binding:vif_type'])
+        self.paste(PHYSNET='physnet0', VLAN_ID='150')
+
+        self.api.update_port(port['id'], {'port': {'fixed_ips': [
+            {'subnet_id': self.create_subnet(port['network_id'])}]}})
+        self.dhcp_port(port['network_id'])
+        self.assert_clean()
+        self.assertIn('restart any Open vSwitch agent', advice)
+        self.segdel('restart')
+        retags = self.retags()
+        self.assert_leased(port)
+        self.assert_leased(self.bystander)
+        self.assertEqual(retags, self.retags())
+
+    def test_guess_is_settled_by_a_query(self):
+        self.play('bind port', 'delete', ('write', 2))
+        [port] = self.api.list_ports()['ports']
+        self.create_segment(port['network_id'], 'physnet1')
+
+        self.assertEqual([('dangling binding', port['id'], True)],
+                         self.audit(status=1))
+
+        self.assertIn(port['id'], self.paste().stdout)
+        self.assertEqual([port], self.api.list_ports()['ports'])
+
+    def test_shared_vlan(self):
+        self.play('change vlan', 'delete', ('write', 1))
+        [owner] = self.api.list_segments()['segments']
+        self.add_bystander(owner['network_id'])
+        newcomer = self.api.create_network(
+            {'network': arenas.provider(arenas.VLAN)})['network']['id']
+        self.create_subnet(newcomer, cidr='10.0.5.0/24')
+        server = self.add_server(newcomer)
+        self.dhcp_port(newcomer)
+
+        self.assertEqual(['shared VLAN id'] * 2, [
+            kind for kind, *_ in self.audit(status=1)])
+        self.assertIn('moves; leaving it interrupts up to 2 bound port(s)',
+                      self.said.stdout)
+        self.assertEqual((('physnet0', arenas.VLAN + 1),),
+                         self.sql('held with no'))
+        invariants.free_lost_ids()
+        self.paste(FREE_ID='150')
+
+        self.assert_leased(server)
+        self.assert_clean()
+        self.assertRaises(exceptions.Conflict, self.api.create_network,
+                          {'network': arenas.provider(arenas.VLAN)})
+
+
+class Blockers(RemedyTest):
+    def test_the_segment_can_go_afterwards(self):
+        self.add_bystander()
+        network = self.create_network()
+        segment = self.create_segment(network)
+        subnet = self.create_subnet(network, segment_id=segment,
+                                    enable_dhcp=False)
+        address = {'fixed_ips': [{'subnet_id': subnet}]}
+        self.create_port(network, 'lab', device_owner='compute:nova')
+        self.create_port(network, **address)
+        deferred = self.create_port(network)
+        balancer = self.create_port(network, device_owner='Octavia', **address)
+
+        self.audit(f'--segment={segment}', status=1)
+        # Neutron refuses the subnet, until the last port's owner removes it.
+        self.assertIn(balancer['id'], self.paste(status=1).stdout)
+        self.api.delete_port(balancer['id'])
+        self.audit(f'--segment={segment}', status=1)
+        self.paste()
+
+        self.assert_clean(f'--segment={segment}')
+        self.api.delete_segment(segment)
+        self.assertEqual([deferred['id']], [
+            each['id']
+            for each in self.api.list_ports(network_id=network)['ports']])
+
+    def test_port_that_may_be_on_either_segment_is_not_touched(self):
+        network = self.create_network('physnet0')
+        port = self.create_port(network, 'lab', device_owner='compute:nova')
+        other = self.create_segment(network, 'physnet0')
+
+        self.assertEqual([('blocks the segment', port['id'], True)],
+                         self.audit(f'--segment={other}', status=1))
+
+        self.assertEqual('', self.paste().stdout)
+        self.api.delete_segment(other)
+        self.assertEqual('ovs', self.api.show_port(
+            port['id'])['port']['binding:vif_type'])
