@@ -11,11 +11,13 @@ from neutron_segdel.audit import inventory as inventories
 Resource = inventories.Resource
 OWNER = 'network:dhcp'
 RESERVED_DEVICE_ID = 'reserved_dhcp_port'
+# Not "openstack network set --enable": with no change, it sends no request.
+REPAIR = 'segdel audit --repair'
 _RESTART = 'DHCP and DNS pause on each network while its dnsmasq restarts'
 SET_UP_AGAIN = findings.Remedy(
     findings.NO_DHCP_PORT,
     'A refused segment delete is the usual cause. Have the agents set the '
-    'network up again. "segdel audit --repair" does the same.',
+    'network up again.',
     interrupts=_RESTART)
 SCHEDULE = findings.Remedy(
     findings.NO_DHCP_PORT,
@@ -24,8 +26,8 @@ SCHEDULE = findings.Remedy(
 WIDEN = findings.Remedy(
     findings.NO_DHCP_PORT,
     'Add a pool from FIRST_IP to LAST_IP, addresses that nothing outside '
-    'Neutron uses, or free an address. Then have the agents set the network '
-    'up again.', interrupts=_RESTART)
+    'Neutron uses, or free an address. Then audit again.',
+    interrupts=_RESTART)
 DELETE_RESERVED = findings.Remedy(
     findings.RESERVED,
     'Delete it. No agent uses it, and a server without the patch gives it to '
@@ -86,18 +88,17 @@ class Coverage:
     def _cause(self, subnets: list[Resource], able: list[Resource]
                ) -> tuple[findings.Remedy, str, list[str]]:
         network_id = subnets[0]['network_id']
-        set_up = findings.openstack('network', 'set', '--enable', network_id)
         if full := [each['id'] for each in subnets if self._is_full(each)]:
             return WIDEN, f'no address is free on {", ".join(full)}', [
-                *(findings.openstack('subnet', 'set', '--allocation-pool',
-                                     'start=FIRST_IP,end=LAST_IP', key)
-                  for key in full), set_up]
+                findings.openstack('subnet', 'set', '--allocation-pool',
+                                   'start=FIRST_IP,end=LAST_IP', key)
+                for key in full]
         state = 'DHCP is on'
         if any(each['id'] in self._reserved for each in subnets):
             state = 'its only DHCP port is reserved'
         hosting = self._cloud.hosting_agents(network_id)
         if hosting is None or any(each['id'] in hosting for each in able):
-            return SET_UP_AGAIN, state, [set_up]
+            return SET_UP_AGAIN, state, [REPAIR]
         agent = min(able, key=lambda each: each['host'])
         cause = f'{state}; no working agent hosts it, but {agent["host"]} can'
         return SCHEDULE, cause, [findings.openstack(

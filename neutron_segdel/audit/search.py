@@ -41,7 +41,9 @@ def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
             found += coverage.look_at(port)
             found += blocking.look_at(port) if blocking else ()
     found += vlans.shared(cloud, bound)
-    found += coverage.unserved()
+    # The repair audits again, so it comes after the other remedies.
+    found += sorted(coverage.unserved(),
+                    key=lambda each: dhcp.REPAIR in each.commands)
     found += blocking.subnets() if blocking else ()
     return Outcome(found, dict(dangling.not_judged.most_common()))
 

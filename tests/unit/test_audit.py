@@ -88,7 +88,7 @@ class DhcpTest(base.TestCase):
             port(address='10.0.0.2', device_owner='network:dhcp',
                  device_id='reserved_dhcp_port'),
             subnets=[subnet(last='10.0.0.2')]).found
-        self.assertEqual(['openstack network set'], verbs(found))
+        self.assertEqual(['segdel audit --repair'], verbs(found))
 
     def test_agent_that_cannot_reach_the_segment_is_no_host(self):
         [found] = find([DHCP, ovs('p')], [P], subnets=[subnet()],

@@ -42,7 +42,7 @@ class AuditTest(check.CheckTest):
             '[client]\nhost = 127.0.0.1\nuser = root\n')
         environ = self.environ(PATH=f'{outer.SCRIPTS}:{os.environ["PATH"]}')
         return self.call('bash', '-ec', 'mysql() { mariadb "$@"; }\n' + script,
-                         status=status, env=environ)
+                         status=status, env=environ, input='y\n')
 
     def sql(self, words):
         [query] = [query for what, query in self.json()['sql'].items()
