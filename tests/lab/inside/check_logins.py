@@ -110,7 +110,8 @@ class Stock(LoginTest):
             self.add_endpoints(uuid.uuid4().hex, admin=NOWHERE)
         self.write_cloud(interface=interface)
         self.assert_outcome('holds', '--os-cloud=mine')
-        self.assertEqual(1, inner.count('DELETE /v2.0/segments/'))
+        # The scenario's, and two questions to the servers.
+        self.assertEqual(3, inner.count('DELETE /v2.0/segments/'))
 
     def test_region_beside_a_named_cloud(self):
         two = self.useFixture(proxy.Proxy(lambda *_: None))
