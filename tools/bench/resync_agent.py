@@ -7,6 +7,7 @@ files. The server, the interfaces and the processes are stand-ins that take no
 time, so any cost of the patch weighs more here than on a real host.
 """
 
+from concurrent import futures
 import json
 import sys
 import time
@@ -85,6 +86,9 @@ def main(state: str, count: int) -> None:
     mock.patch.object(agent.metadata_driver, 'MetadataDriver',
                       StandIn()).start()
     mock.patch.object(dhcp.Dnsmasq, '_IS_HOST_TAG_SUPPORTED', True).start()
+    # Neutron's pool sleeps whenever it is full, which costs no CPU but time.
+    mock.patch.object(utils.ThreadPoolExecutorWithBlock, 'submit',
+                      futures.ThreadPoolExecutor.submit).start()
     running = agent.DhcpAgent(HOST)
     running.init_host()
 
