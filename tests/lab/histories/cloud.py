@@ -22,8 +22,12 @@ from tests.lab.inside import base
 
 FLAT = tuple(f'flat{index}' for index in range(history.FLAT_PHYSNETS))
 PHYSNETS = {'lab': ('physnet0', 'physnet2', *FLAT), 'second': ('physnet3',)}
+SERVER_SETTINGS = """\
+[DEFAULT]
 # Or a killed agent would count as dead in one run, and not in a quicker one.
-SERVER_SETTINGS = '[DEFAULT]\nagent_down_time = 3600\n'
+agent_down_time = 3600
+network_auto_schedule = {automatic}
+"""
 AGENT_SETTINGS = """\
 [DEFAULT]
 default_log_levels = neutron.agent.dhcp.agent=DEBUG
@@ -36,6 +40,7 @@ enable_isolated_metadata = {isolated}
 class Wanted:
     servers: str
     agents: str
+    scheduling: str = 'automatic'
     metadata: str = 'off'
     physnets: dict = dataclasses.field(default_factory=PHYSNETS.copy)
     killed: frozenset = frozenset()
@@ -49,7 +54,8 @@ def _read_if_open(fdinfo):
 
 class Cloud:
     def __init__(self, spec, logs):
-        self.settings = {'neutron/neutron.conf': SERVER_SETTINGS}
+        self.settings = {}
+        self._configure_servers(Wanted.scheduling)
         self.lab = runtime.Lab(spec, logs, [
             *services.select(spec), runtime.Service(
                 'settings', lambda lab: None, settings=self.settings)])
@@ -57,7 +63,8 @@ class Cloud:
             self._set_physnets(host, physnets)
         self.session = keystone.session()
         # What each of them runs with now.
-        self._servers, self._agents = spec.state, dict.fromkeys(PHYSNETS)
+        self._servers = spec.state, Wanted.scheduling
+        self._agents = dict.fromkeys(PHYSNETS)
 
     def request(self, method, path, body=None):
         return self.session.request(f'{neutron.URL}/v2.0/{path}', method,
@@ -123,6 +130,9 @@ class Cloud:
         for host in PHYSNETS:
             self._stop_agent(host)
 
+    def scheduling(self, setting):
+        self.wanted.scheduling = setting
+
     def metadata(self, setting):
         self.wanted.metadata = setting
 
@@ -148,14 +158,15 @@ class Cloud:
 
     def _restart_what_differs(self):
         lab, wanted = self.lab, self.wanted
-        if self._servers != wanted.servers:
+        if self._servers != (wanted.servers, wanted.scheduling):
             lab.kill(neutron.NAME)
             if not lab.source.has_neutron_server:
                 lab.kill(f'{neutron.NAME}-rpc-server')
             texts.write(wanted.servers)
+            self._configure_servers(wanted.scheduling)
             neutron.start(lab)
             neutron.publish_api(lab)
-            self._servers = wanted.servers
+            self._servers = wanted.servers, wanted.scheduling
         for host, physnets in wanted.physnets.items():
             if lab.topology.nodes[host].physnets != physnets:
                 self._remap(host, physnets)
@@ -165,6 +176,10 @@ class Cloud:
             elif self._agents.get(host) != setup:
                 self._stop_agent(host)
                 self._start_agent(host, setup)
+
+    def _configure_servers(self, scheduling):
+        self.settings['neutron/neutron.conf'] = SERVER_SETTINGS.format(
+            automatic=scheduling == 'automatic')
 
     def _set_physnets(self, host, physnets):
         nodes = self.lab.topology.nodes

@@ -20,9 +20,10 @@ PLOTS = (
     ((), ('agents stock', 'servers stock')),
     ((), ('unmap lab physnet2', 'map second physnet2')),
     (('map second physnet0',), ('metadata forced',)),
-    # An operator empties the agents, as before their maintenance.
-    ((), ('drain lab, drain second',)),
-    ((), ('drain lab, drain second, servers stock',)),
+    # An operator empties the agents, as before their maintenance. Left to
+    # itself, Neutron would undo that for all on any one network's resync.
+    (('scheduling manual',), ('drain lab, drain second',)),
+    (('scheduling manual',), ('drain lab, drain second, servers stock',)),
 )
 METADATA = ('off', 'forced', 'isolated')
 

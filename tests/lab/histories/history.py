@@ -3,8 +3,8 @@
 import dataclasses
 
 # These act on every network at once. Cloud has a method for each.
-CLOUD_VERBS = ('servers', 'agents', 'metadata', 'kill', 'start', 'disable',
-               'enable', 'map', 'unmap')
+CLOUD_VERBS = ('servers', 'agents', 'scheduling', 'metadata', 'kill', 'start',
+               'disable', 'enable', 'map', 'unmap')
 # A physnet can have one flat network, so the lab maps this many for them.
 FLAT_PHYSNETS = 6
 
