@@ -1,0 +1,3 @@
+from neutron_segdel import compat
+
+compat.install()

@@ -14,7 +14,7 @@ from neutron_segdel import errors
 COMMANDS = {
     'prove': ('prove', 'show the bug and its fix on real Neutron'),
     'lab': ('lab.command', 'run a command or a shell in a throwaway Neutron'),
-    'restart': ('lab._control', 'inside a lab, restart Neutron'),
+    'restart': ('lab.processes.control', 'inside a lab, restart Neutron'),
     'patch': ('patch.command', 'show or change the state of a Neutron tree'),
     'check': ('check.command', 'tell whether an existing cloud is affected'),
     'audit': ('audit.command', 'find the damage that a cloud already has'),
@@ -60,5 +60,5 @@ def main(argv: list[str] | None = None) -> int:
         args = parse(sys.argv[1:] if argv is None else argv)
         return int(args.run(args))
 
-    return errors.exit_status(run, lambda: errors._could_not_tell(
+    return errors.exit_status(run, lambda: errors.could_not_tell(
         getattr(args, 'bisect', False)))

@@ -16,7 +16,7 @@ class SegdelError(Exception):
     """The command cannot go on. The message gives cause and remedy."""
 
 
-def _describe(error: Exception) -> str:
+def describe(error: Exception) -> str:
     if isinstance(error, SegdelError):
         return str(error)
     frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -24,7 +24,7 @@ def _describe(error: Exception) -> str:
             f'{frame.filename}:{frame.lineno}); please report this')
 
 
-def _could_not_tell(bisect: bool) -> int:
+def could_not_tell(bisect: bool) -> int:
     """On 125, "git bisect run" skips the commit."""
     return 125 if bisect else COULD_NOT_TELL
 
@@ -42,7 +42,7 @@ def exit_status(command: Callable[[], int],
             return 128 + signal.SIGPIPE
         _discard_unread_output()
         # Python's own status for an exception is 1, which means "broken".
-        print(f'segdel: {_describe(error)}', file=sys.stderr, flush=True)
+        print(f'segdel: {describe(error)}', file=sys.stderr, flush=True)
         return on_error()
 
 

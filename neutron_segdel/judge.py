@@ -3,14 +3,14 @@
 import argparse
 import pathlib
 
-from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel import results
+from neutron_segdel import states
 from neutron_segdel import verdict
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--state', choices=_states.RUNNABLE, required=True,
+    parser.add_argument('--state', choices=states.RUNNABLE, required=True,
                         help='the state of the Neutron that was tested')
     parser.add_argument('--config', metavar='FILE', type=pathlib.Path,
                         required=True, help="the run's tempest.conf")

@@ -40,7 +40,7 @@ def write_json(path: pathlib.Path | None, document: dict[str, Any]) -> None:
             f'cannot write {path}: {error.strerror}') from error
 
 
-def _write_verdict(path: pathlib.Path | None, document: dict[str, Any]) -> int:
+def write_verdict(path: pathlib.Path | None, document: dict[str, Any]) -> int:
     """Return its exit status. A failure to write must not erase a finding."""
     status: int = document['exit_status']
     try:

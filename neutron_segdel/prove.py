@@ -8,20 +8,20 @@ import shutil
 import sys
 from typing import Any
 
-from neutron_segdel import _options
-from neutron_segdel import _states
 from neutron_segdel import errors
+from neutron_segdel import options
 from neutron_segdel import output
 from neutron_segdel import progress
 from neutron_segdel import results
 from neutron_segdel import runner
+from neutron_segdel import states
 from neutron_segdel import verdict
-from neutron_segdel.lab import _sources
 from neutron_segdel.lab import command as lab_command
-from neutron_segdel.lab import launcher
-from neutron_segdel.lab import releases
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.services import neutron
+from neutron_segdel.lab.sources import releases
+from neutron_segdel.lab.sources import source as sources
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import report
 
@@ -54,9 +54,6 @@ class Run:
                 'scenarios': [dataclasses.asdict(r) for r in self.results]}
 
 
-positive = _options.positive
-
-
 def _rules(spec: specs.Spec) -> list[str]:
     """Those that --rule named."""
     return list(filter(None, spec.tempest_options.get('rules', '').split(',')))
@@ -80,18 +77,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f'one of {", ".join(releases.RELEASES)}; repeatable (default: '
              f'{releases.DEFAULT})')
     which.add_argument('--all', action='store_true', help='every release')
-    lab_command._add_tree_arguments(parser, which)
+    lab_command.add_tree_arguments(parser, which)
     lab_command.add_with_argument(parser)
     parser.add_argument(
-        '--state', dest='states', choices=_states.RUNNABLE, action='append',
+        '--state', dest='states', choices=states.RUNNABLE, action='append',
         help='repeatable (default: unfixed, stock and patched)')
     parser.add_argument('--rule', dest='rules', metavar='NAME', type=_rule,
                         action='append', help='check only this; repeatable')
     parser.add_argument('--bisect', action='store_true',
                         help='exit 125, not 2, if it could not tell')
-    parser.add_argument('--rounds', metavar='N', type=positive,
+    parser.add_argument('--rounds', metavar='N', type=options.positive,
                         help='rounds of each subnet-then-segment scenario')
-    parser.add_argument('--timeout', metavar='SECONDS', type=positive,
+    parser.add_argument('--timeout', metavar='SECONDS', type=options.positive,
                         help='the longest that one request or one wait may '
                              'take (default: 60)')
     parser.add_argument('--json', metavar='FILE', type=pathlib.Path,
@@ -101,18 +98,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def plan(args: argparse.Namespace) -> list[specs.Spec]:
     versions = (releases.RELEASES if args.all
                 else dict.fromkeys(args.neutron or [releases.DEFAULT]))
-    options = {'strict': 'true'}
+    tempest = {'strict': 'true'}
     if args.rounds:
-        options['rounds'] = str(args.rounds)
+        tempest['rounds'] = str(args.rounds)
     if rules := getattr(args, 'rules', None):
-        options['rules'] = ','.join(rules)
-    sources = [specs.Spec(version, extras=args.extras, tempest_options=options,
-                          timeout=getattr(args, 'timeout', None),
-                          **lab_command._tree_fields(args))
-               for version in versions]
-    return [dataclasses.replace(spec, state=state) for spec in sources
+        tempest['rules'] = ','.join(rules)
+    stateless = [specs.Spec(version, extras=args.extras,
+                            tempest_options=tempest,
+                            timeout=getattr(args, 'timeout', None),
+                            **lab_command.tree_fields(args))
+                 for version in versions]
+    return [dataclasses.replace(spec, state=state) for spec in stateless
             for state in dict.fromkeys(getattr(args, 'states', None) or
-                                       _sources.of(spec).states)]
+                                       sources.of(spec).states)]
 
 
 def count_auto_deletes(scenarios: verdict.Results, log: str) -> None:
@@ -134,14 +132,14 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
     found += [results.Result('the lab', rule, results.SKIPPED,
                              'no scenario of this rule can run in it')
               for rule in _rules(spec) if rule not in verdict.by_rule(found)]
-    if spec.state == _states.PATCHED:
+    if spec.state == states.PATCHED:
         count_auto_deletes(found, ''.join(
             log.read_text(errors='replace')
             for log in logs.glob(f'{neutron.NAME}*.log')))
     return found
 
 
-def _add_run(spec: specs.Spec, runs: list[Run]) -> None:
+def add_run(spec: specs.Spec, runs: list[Run]) -> None:
     """However the lab ends, add what is known to ``runs``."""
     logs = launcher.new_log_folder()
     progress.say(f'Neutron {spec.title} ({spec.state}): start, then test')
@@ -166,14 +164,6 @@ def _add_run(spec: specs.Spec, runs: list[Run]) -> None:
         progress.say(error)
 
 
-def run_scenarios(spec: specs.Spec) -> Run:
-    runs: list[Run] = []
-    _add_run(spec, runs)
-    if runs[0].error:
-        raise errors.SegdelError(runs[0].error)
-    return runs[0]
-
-
 def summary(runs: list[Run]) -> str:
     columns = [verdict.by_rule(done.results) for done in runs]
     table = output.table([
@@ -195,12 +185,12 @@ def run(args: argparse.Namespace) -> int:
     status = errors.COULD_NOT_TELL
     try:
         for spec in planned:
-            _add_run(spec, runs)
+            add_run(spec, runs)
         status = verdict.worst(done.exit_status for done in runs)
     except SystemExit as signal_exit:
         status = int(signal_exit.code or status)
     except Exception as error:
-        progress.say(errors._describe(error))
+        progress.say(errors.describe(error))
         status = verdict.worst([status, *(done.exit_status for done in runs)])
 
     print(summary(runs))
@@ -212,6 +202,6 @@ def run(args: argparse.Namespace) -> int:
         print('Proved: the bug shows without the patch, and every rule holds '
               'with it.')
     if status == errors.COULD_NOT_TELL:
-        status = errors._could_not_tell(getattr(args, 'bisect', False))
-    return output._write_verdict(args.json, {
+        status = errors.could_not_tell(getattr(args, 'bisect', False))
+    return output.write_verdict(args.json, {
         'exit_status': status, 'runs': [done.as_json() for done in runs]})

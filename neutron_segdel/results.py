@@ -14,13 +14,13 @@ import testtools
 from neutron_segdel import errors
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest import config
-from neutron_segdel_tempest.common import _outcomes
+from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 
-HOLDS = _outcomes.HOLDS
-SKIPPED = _outcomes.SKIPPED
-MISSING = _outcomes.MISSING
-UNTESTED = _outcomes.UNTESTED
+HOLDS = outcomes.HOLDS
+SKIPPED = outcomes.SKIPPED
+MISSING = outcomes.MISSING
+UNTESTED = outcomes.UNTESTED
 
 OUR_TEST = re.compile(r'neutron_segdel_tempest\.[\w.]+\.(test_\w+)(\[.*\])?')
 OUR_CLASS = re.compile(r'\w+Class \(neutron_segdel_tempest\.[\w.]+\)')
@@ -73,7 +73,7 @@ def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
         # A stream may have a test more than once.
         results.append(min(
             (result for result in found if result.scenario == name),
-            key=lambda result: _outcomes.rank(result.outcome), default=Result(
+            key=lambda result: outcomes.rank(result.outcome), default=Result(
                 name, catalog.SCENARIOS[name].rule, MISSING, why_missing)))
     results += [Result(f'after {result.scenario}', _AFTERWARDS, report.ERROR,
                        result.counts.pop('later_error'))
@@ -114,7 +114,7 @@ def of_test(test: Any) -> Result | None:
     message = counts.pop('message', None) or _message(test)
     if test['status'] == 'success':
         return Result(name, rule, HOLDS, '', counts)
-    skip = _outcomes.NOT_APPLICABLE if counts.pop('n/a', False) else SKIPPED
+    skip = outcomes.NOT_APPLICABLE if counts.pop('n/a', False) else SKIPPED
     outcome = skip if test['status'] == 'skip' else failure
     return Result(name, rule, outcome, message, counts)
 

@@ -17,9 +17,8 @@ import signal
 import sys
 import unittest
 
-from neutron_segdel import _scoreboard
-from neutron_segdel import _suite
-from neutron_segdel_tempest import plugin
+from neutron_segdel import scoreboard
+from neutron_segdel import suite
 
 STREAM = 'results.subunit'
 CONFIG = 'tempest.conf'
@@ -28,18 +27,10 @@ WORKERS = 2
 HALF = r'\.(test_subnet_then_segment|test_dual_stack_\w+|OverlapTest)\b'
 
 
-def command() -> list[str]:
-    """The same run under stestr."""
-    tests, top = plugin.SegdelPlugin().load_tests()
-    return [sys.executable, '-m', 'stestr', f'--test-path={tests}',
-            f'--top-dir={top}', '--group-regex=.*', 'run', '--subunit',
-            f'--concurrency={WORKERS}']
-
-
 def main(folder: pathlib.Path) -> None:
     """In a lab: leave the run's stream and configuration in ``folder``."""
     shutil.copy(pathlib.Path(os.environ['TEMPEST_CONFIG_DIR'], CONFIG), folder)
-    tests = sorted(_suite.load(folder / CONFIG), key=lambda test: (
+    tests = sorted(suite.load(folder / CONFIG), key=lambda test: (
         'OverlapTest' not in test.id(), not re.search(HALF, test.id())))
     (folder / STREAM).write_bytes(b'')
     forks = multiprocessing.get_context('fork')
@@ -61,13 +52,13 @@ def main(folder: pathlib.Path) -> None:
         with (folder / 'runner.log').open('ab') as log:
             for output in (sys.stdout, sys.stderr):
                 os.dup2(log.fileno(), output.fileno())
-        _suite.play(take(), folder / STREAM,
-                    lambda *result: writer.send(result))
+        suite.play(take(), folder / STREAM,
+                   lambda *result: writer.send(result))
 
     for _ in range(WORKERS):
         forks.Process(target=work).start()
     writer.close()
-    with _scoreboard.showing(len(tests)) as show, contextlib.suppress(
+    with scoreboard.showing(len(tests)) as show, contextlib.suppress(
             EOFError):
         while True:
             show(*reader.recv())

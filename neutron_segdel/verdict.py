@@ -4,27 +4,25 @@ from collections.abc import Iterable
 from collections.abc import Sequence
 import textwrap
 
-from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel import results as result_types
+from neutron_segdel import states
 from neutron_segdel_tempest import catalog
-from neutron_segdel_tempest.common import _outcomes
+from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 
 Results = Sequence[result_types.Result]
 
 REQUIRED = {
-    _states.UNFIXED: {catalog.AUTO_DELETE: report.BUG},
-    _states.STOCK: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
-    _states.AS_IS: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
-    _states.PATCHED: dict.fromkeys(catalog.RULES, result_types.HOLDS),
+    states.UNFIXED: {catalog.AUTO_DELETE: report.BUG},
+    states.STOCK: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
+    states.AS_IS: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
+    states.PATCHED: dict.fromkeys(catalog.RULES, result_types.HOLDS),
 }
-# A rule's outcome is the first of these that one of its scenarios had.
-PRECEDENCE = _outcomes.PRECEDENCE
 
 
 def _required(state: str, named: Sequence[str]) -> dict[str, str]:
-    if state == _states.AS_IS and named:
+    if state == states.AS_IS and named:
         return dict.fromkeys(named, result_types.HOLDS)
     return REQUIRED[state]
 
@@ -33,7 +31,7 @@ def surprises(results: Results, state: str,
               named: Sequence[str] = ()) -> list[result_types.Result]:
     """The results that stand between a run and success."""
     def is_fine(result: result_types.Result) -> bool:
-        if result.outcome == _outcomes.NOT_APPLICABLE:
+        if result.outcome == outcomes.NOT_APPLICABLE:
             return True
         if required := _required(state, named).get(result.rule):
             return result.outcome == required
@@ -46,7 +44,7 @@ def exit_status(results: Results, state: str,
                 named: Sequence[str] = ()) -> int:
     # An unfixed Neutron that passes has broken no rule, and proved nothing.
     return worst(
-        errors.BROKEN if result.outcome in _outcomes.FINDINGS
+        errors.BROKEN if result.outcome in outcomes.FINDINGS
         else errors.COULD_NOT_TELL
         for result in surprises(results, state, named))
 
@@ -57,10 +55,10 @@ def worst(statuses: Iterable[int]) -> int:
 
 
 def by_rule(results: Results) -> dict[str, str]:
-    return {rule: min(outcomes, key=_outcomes.rank)
+    return {rule: min(found, key=outcomes.rank)
             for rule in catalog.RULES
-            if (outcomes := [result.outcome for result in results
-                             if result.rule == rule])}
+            if (found := [result.outcome for result in results
+                          if result.rule == rule])}
 
 
 def explain(results: Results, state: str, named: Sequence[str] = ()) -> str:
@@ -74,11 +72,11 @@ def explain(results: Results, state: str, named: Sequence[str] = ()) -> str:
     return '\n'.join(paragraphs)
 
 
-def _not_applicable(results: Results) -> list[str]:
+def not_applicable(results: Results) -> list[str]:
     """A line for each reason."""
     names: dict[str, list[str]] = {}
     for result in results:
-        if result.outcome == _outcomes.NOT_APPLICABLE:
+        if result.outcome == outcomes.NOT_APPLICABLE:
             names.setdefault(result.message, []).append(result.scenario)
     return [f'{", ".join(scenarios)}: n/a, as {reason}'
             for reason, scenarios in names.items()]
@@ -96,7 +94,7 @@ def counts(results: Results) -> list[str]:
             'subnet, then segment: the auto-delete ran in '
             f'{sum(c["auto_deleted"] for c in logged)} of '
             f'{sum(c["rounds"] for c in logged)} rounds')
-    lines += _not_applicable(results)
+    lines += not_applicable(results)
     for result in results:
         if result.outcome == result_types.HOLDS and 'wins' in result.counts:
             wins = result.counts['wins']

@@ -27,7 +27,7 @@ class SegdelPlugin(plugins.TempestPlugin):
         return [
             {**network,
              'name': 'segdel_network', 'service_version': 'segdel_network',
-             'module_path': 'neutron_segdel_tempest.services._network',
+             'module_path': 'neutron_segdel_tempest.services.network',
              'client_names': ['NetworkClient']},
             # Heat is reached in the same region and on the same interface.
             {**network, 'service': 'orchestration',

@@ -7,9 +7,9 @@ import pathlib
 import sys
 import tempfile
 
-from neutron_segdel.lab import environments
-from neutron_segdel.lab import releases
 from neutron_segdel.lab import services
+from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources import releases
 
 CHECKOUT = pathlib.Path(__file__).parents[1]
 TODAY = '2026-12-01'

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from neutron_segdel.lab import cache
-from neutron_segdel.lab import environments
+from neutron_segdel.lab.sources import environments
 
 
 def fetch(version: str) -> pathlib.Path:

@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
         if args.repair:
             _repair(args, login, found, repaired)
     finally:
-        status = output._write_verdict(args.json, {
+        status = output.write_verdict(args.json, {
             'exit_status': (errors.BROKEN if len(found) > len(repaired)
                             else errors.HOLDS),
             'findings': [dataclasses.asdict(each) for each in found],

@@ -59,7 +59,7 @@ def _binder(name: str, agent: Resource) -> Binder:
     physnets = {physnet for key in KNOWN[name].mappings
                 for physnet in settings.get(key, ())}
     physnets.update(
-        *hosts._physnets_by_chassis([{**agent, 'alive': True}]).values())
+        *hosts.physnets_by_chassis([{**agent, 'alive': True}]).values())
     return Binder(name, agent['alive'], frozenset(physnets), frozenset(
         [*KNOWN[name].network_types, *settings.get('tunnel_types', ())]))
 

@@ -9,11 +9,11 @@ import pathlib
 import signal
 from types import FrameType
 
-from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel import output
 from neutron_segdel import progress
 from neutron_segdel import results
+from neutron_segdel import states
 from neutron_segdel import verdict
 from neutron_segdel.check import leftovers
 from neutron_segdel.check import scenarios
@@ -23,7 +23,7 @@ from neutron_segdel.cloud import consent
 from neutron_segdel.cloud import login as logins
 from neutron_segdel.cloud import settings
 from neutron_segdel_tempest import catalog
-from neutron_segdel_tempest.common import _outcomes
+from neutron_segdel_tempest.common import outcomes
 
 PLAN = """\
 {login}, this will create and then delete:
@@ -72,7 +72,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def advice(rule: str, outcome: str) -> str:
-    if outcome in (results.HOLDS, _outcomes.NOT_APPLICABLE):
+    if outcome in (results.HOLDS, outcomes.NOT_APPLICABLE):
         return 'nothing'
     if outcome == results.MISSING:
         return 'not all of it ran; check again'
@@ -134,10 +134,10 @@ def report(args: argparse.Namespace, found: verdict.Results,
            signals: Sequence[int] = (),
            census: servers.Census = servers.NOT_ASKED) -> int:
     # Every rule that was asked for has to hold, as on a patched tree.
-    status = verdict.exit_status(found, _states.PATCHED)
+    status = verdict.exit_status(found, states.PATCHED)
     if left_behind:
         status = verdict.worst([status, errors.COULD_NOT_TELL])
-    for result in verdict.surprises(found, _states.PATCHED):
+    for result in verdict.surprises(found, states.PATCHED):
         progress.say(f'{result.scenario}: {result.message}')
 
     rules = verdict.by_rule(found)
@@ -152,14 +152,14 @@ def report(args: argparse.Namespace, found: verdict.Results,
         *([rule, rules[rule], todo[rule]] for rule in rules),
         *([rule, 'not checked', f'{_HOW_TO_CHECK}: {_AT_STAKE[rule]}']
           for rule in unchecked)]))
-    for line in verdict._not_applicable(found):
+    for line in verdict.not_applicable(found):
         print(f'{line}.')
     for scenario, why in left_out.items():
         print(f'Left out without --strict: {scenario}, since {why}.')
     print(census)
     for what in left_behind:
         print(f'Left behind: {what}. Run "segdel check --cleanup".')
-    return output._write_verdict(args.json, {
+    return output.write_verdict(args.json, {
         'exit_status': 128 + signals[0] if signals else status,
         'backend': layout.backend,
         'physnet': layout.physnet, 'strict': args.strict, 'rules': rules,
@@ -184,17 +184,18 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
             layout = survey.probe(login, physnets,
                                   leftovers.probe_name(prefix))
             found = scenarios.run(
-                scenarios._sections(layout, args.strict, prefix, args.timeout),
+                scenarios.tempest_sections(layout, args.strict, prefix,
+                                           args.timeout),
                 lambda: bool(received), login)
             census = servers.ask(login, layout, leftovers.probe_name(prefix),
                                  lambda: bool(received))
         except BaseException:
-            for what in leftovers._remove_all(login, prefix):
+            for what in leftovers.remove_all(login, prefix):
                 progress.say(f'left behind: {what}')
             raise
         left = [f'any network named {prefix}-* (interrupted)']
         try:
-            left = leftovers._remove_all(login, prefix)
+            left = leftovers.remove_all(login, prefix)
         finally:
             status = report(args, found, layout, left, received, census)
     return status

@@ -39,7 +39,7 @@ def remove(login: logins.Login, networks: list[dict[str, Any]]) -> None:
         progress.say(f'removed network {network["name"]}')
 
 
-def _remove_all(login: logins.Login, prefix: str) -> list[str]:
+def remove_all(login: logins.Login, prefix: str) -> list[str]:
     """Remove what can be removed of one run. Describe the rest."""
     try:
         with logins.plain_errors():

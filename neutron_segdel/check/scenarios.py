@@ -2,36 +2,23 @@
 
 from collections.abc import Callable
 import itertools
-import json
 import os
 import pathlib
 import tempfile
 import types
 from typing import Any
 
-from neutron_segdel import _ini
-from neutron_segdel import _scoreboard
-from neutron_segdel import _suite
+from neutron_segdel import ini
 from neutron_segdel import results
+from neutron_segdel import scoreboard
+from neutron_segdel import suite
 from neutron_segdel import verdict
 from neutron_segdel.check import survey
 from neutron_segdel.cloud import login as logins
 
 
-def accounts_file(login: logins.Login) -> str:
-    """In memory, so that not even SIGKILL leaves the password on a disk."""
-    descriptor = os.memfd_create('accounts')
-    os.write(descriptor, json.dumps([{
-        'username': login.access.username, 'password': login.password,
-        'user_domain_name': login.access.user_domain_name,
-        'project_name': login.access.project_name,
-        'project_domain_name': login.access.project_domain_name,
-        'roles': ['admin']}], ensure_ascii=False).encode())
-    return f'/proc/self/fd/{descriptor}'
-
-
-def _sections(layout: survey.Layout, strict: bool, prefix: str,
-              timeout: int | None = None) -> dict[str, dict[str, Any]]:
+def tempest_sections(layout: survey.Layout, strict: bool, prefix: str,
+                     timeout: int | None = None) -> dict[str, dict[str, Any]]:
     return {
         'DEFAULT': {'log_file': os.devnull, 'resource_name_prefix': prefix},
         'network': {'build_timeout': timeout or 120},
@@ -44,25 +31,10 @@ def _sections(layout: survey.Layout, strict: bool, prefix: str,
     }
 
 
-def settings(login: logins.Login, layout: survey.Layout, strict: bool,
-             prefix: str) -> dict[str, dict[str, Any]]:
-    """For a run in which Tempest logs in by itself, with the password."""
-    tls = ({'ca_certificates_file': login.verify}
-           if isinstance(login.verify, str)
-           else {'disable_ssl_certificate_validation': not login.verify})
-    sections = _sections(layout, strict, prefix)
-    sections['network']['endpoint_type'] = login.interface
-    return {
-        **sections,
-        'auth': {'use_dynamic_credentials': False,
-                 'test_accounts_file': accounts_file(login)},
-        'identity': {'uri_v3': login.auth_url, 'region': login.region, **tls}}
-
-
 def write_config(path: pathlib.Path,
                  sections: dict[str, dict[str, Any]]) -> None:
-    _ini.write(path, sections,
-               {'oslo_concurrency': {'lock_path': path.parent}})
+    ini.write(path, sections,
+              {'oslo_concurrency': {'lock_path': path.parent}})
 
 
 def run(sections: dict[str, dict[str, Any]],
@@ -77,12 +49,12 @@ def run(sections: dict[str, dict[str, Any]],
                           TEMPEST_CONFIG=config.name)
         stream.touch()
         try:
-            tests = _suite.load(config)
+            tests = suite.load(config)
             if login:
                 _use_login(tests, login)
-            with _scoreboard.showing(len(tests)) as show:
-                _suite.play(itertools.takewhile(lambda _: not should_stop(),
-                                                tests), stream, show)
+            with scoreboard.showing(len(tests)) as show:
+                suite.play(itertools.takewhile(lambda _: not should_stop(),
+                                               tests), stream, show)
         except SystemExit:
             if not should_stop():
                 raise

@@ -71,7 +71,7 @@ def ask(login: logins.Login, layout: survey.Layout, name: str,
 def _blocked_segment(login: logins.Login, layout: survey.Layout,
                      name: str) -> str:
     """With no subnet, there is no DHCP port that a refusal could destroy."""
-    mapped = (hosts._physnets_by_chassis if layout.backend == 'ovn'
+    mapped = (hosts.physnets_by_chassis if layout.backend == 'ovn'
               else hosts.physnets_by_dhcp_host)(cloud_agents.read(login))
     host = min((host for host, physnets in mapped.items()
                 if layout.physnet in physnets), default='')

@@ -22,7 +22,7 @@ def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
     """Those that the most DHCP hosts map come first, then OVN's."""
     agents = cloud_agents.read(login)
     mapped = [hosts.physnets_by_dhcp_host(agents),
-              hosts._physnets_by_chassis(agents)]
+              hosts.physnets_by_chassis(agents)]
     if not any(mapped):
         raise errors.SegdelError(
             'no DHCP agent is alive and enabled, and no ovn-controller; start '
@@ -41,7 +41,7 @@ def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
     return candidates
 
 
-def _backend(login: logins.Login, physnet: str) -> str:
+def backend_of(login: logins.Login, physnet: str) -> str:
     """A DHCP agent's ports count only where an L2 agent binds them."""
     mapped = hosts.physnets_by_dhcp_host(login.api.list_agents()['agents'])
     return ('agents' if any(physnet in found for found in mapped.values())
@@ -60,7 +60,7 @@ def probe(login: logins.Login, physnets: list[str], name: str) -> Layout:
             if int(error.resp['status']) in (400, 503):
                 continue
             raise
-        backend = _backend(login, physnet)
+        backend = backend_of(login, physnet)
         # Not every release of OVN's driver has the DHCP scheduler's API.
         agents = [] if backend == 'ovn' else (
             login.api.list_dhcp_agents_on_hosting_network(network)['agents'])

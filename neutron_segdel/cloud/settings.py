@@ -14,8 +14,8 @@ from openstack.config import loader
 import openstack.exceptions
 import yaml
 
-from neutron_segdel import _options
 from neutron_segdel import errors
+from neutron_segdel import options
 
 
 class _Clouds(loader.OpenStackConfig):
@@ -81,7 +81,7 @@ def add_arguments(parser: argparse.ArgumentParser, timeout_help: str) -> None:
     parser.set_defaults(os_interface=os.environ.get('OS_INTERFACE'),
                         insecure=None)
     parser.add_argument_group(conflict_handler='resolve').add_argument(
-        '--timeout', metavar='SECONDS', type=_options.positive,
+        '--timeout', metavar='SECONDS', type=options.positive,
         help=timeout_help)
 
 

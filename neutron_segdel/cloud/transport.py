@@ -7,7 +7,7 @@ from typing import Any
 from keystoneauth1 import exceptions
 
 from neutron_segdel.cloud import paging
-from neutron_segdel_tempest.services import _network
+from neutron_segdel_tempest.services import network
 
 
 class _Response(dict[str, str]):
@@ -20,7 +20,7 @@ class _Response(dict[str, str]):
         self.status = answer.status_code
 
 
-class Client(_network.NetworkClient):
+class Client(network.NetworkClient):
     def __init__(self, session: Any, url: str) -> None:
         super().__init__(auth_provider=None, service='network', region=None)
         self._session = session

@@ -5,13 +5,13 @@ import os
 import shutil
 from typing import Any
 
-from neutron_segdel import _states
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.lab import launcher
-from neutron_segdel.lab import releases
+from neutron_segdel import states
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.processes import launcher
+from neutron_segdel.lab.sources import releases
 
 
 def add_with_argument(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +27,9 @@ def _path(text: str) -> str:
     return os.path.abspath(text)
 
 
-def _add_tree_arguments(parser: argparse.ArgumentParser,
-                        sources: argparse._MutuallyExclusiveGroup) -> None:
-    sources.add_argument(
+def add_tree_arguments(parser: argparse.ArgumentParser,
+                       which: argparse._MutuallyExclusiveGroup) -> None:
+    which.add_argument(
         '--tree', metavar='DIR', type=_path,
         help='your own Neutron: a checkout, or an unpacked package')
     place = parser.add_mutually_exclusive_group()
@@ -40,7 +40,7 @@ def _add_tree_arguments(parser: argparse.ArgumentParser,
                        help='run the tree in this environment')
 
 
-def _tree_fields(args: argparse.Namespace) -> dict[str, Any]:
+def tree_fields(args: argparse.Namespace) -> dict[str, Any]:
     """For a Spec."""
     tree, constraints, venv = (getattr(args, name, None) or ''
                                for name in ('tree', 'constraints', 'env'))
@@ -50,13 +50,13 @@ def _tree_fields(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    sources = parser.add_mutually_exclusive_group()
-    sources.add_argument(
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
         '--neutron', metavar='V', default=releases.DEFAULT,
         help=f'one of {", ".join(releases.RELEASES)} (default: %(default)s)')
-    _add_tree_arguments(parser, sources)
-    parser.add_argument('--state', choices=_states.RUNNABLE,
-                        default=_states.PATCHED, help='default: %(default)s')
+    add_tree_arguments(parser, which)
+    parser.add_argument('--state', choices=states.RUNNABLE,
+                        default=states.PATCHED, help='default: %(default)s')
     add_with_argument(parser)
     parser.add_argument('command', metavar='COMMAND', nargs='*',
                         help='what to run, after "--" (default: a shell)')
@@ -64,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     spec = specs.Spec(args.neutron, args.state, args.extras,
-                      **_tree_fields(args))
+                      **tree_fields(args))
     launcher.check(spec)
     logs = launcher.new_log_folder()
     status = launcher.run(

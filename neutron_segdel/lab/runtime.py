@@ -8,23 +8,20 @@ import dataclasses
 import pathlib
 from typing import Any
 
-from neutron_segdel import _ini
-from neutron_segdel.lab import _places
-from neutron_segdel.lab import _processes
-from neutron_segdel.lab import _topology
-from neutron_segdel.lab import environments
-from neutron_segdel.lab import head_start
+from neutron_segdel import ini as inis
+from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab import topology as topologies
+from neutron_segdel.lab.processes import head_start
+from neutron_segdel.lab.processes import supervisor
+from neutron_segdel.lab.sources import environments
 
-ROOT = _places.ROOT
-SYSTEM_PATH = _places.SYSTEM_PATH
-PYTHON_HOOKS = _places.PYTHON_HOOKS
-Host = _places.Host
-MAIN_HOST = _places.MAIN_HOST
-DEADLINE = _processes.DEADLINE
-LOG_TAIL = _processes.LOG_TAIL
-Argument = _processes.Argument
-new_ini = _ini.new
+ROOT = places.ROOT
+SYSTEM_PATH = places.SYSTEM_PATH
+PYTHON_HOOKS = places.PYTHON_HOOKS
+Host = places.Host
+MAIN_HOST = places.MAIN_HOST
+Argument = supervisor.Argument
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,22 +43,22 @@ class Service:
     restarts: bool = False
 
 
-class Lab(_processes.Processes):
+class Lab(supervisor.Processes):
     def __init__(self, spec: specs.Spec, logs: pathlib.Path,
                  services: Sequence[Service]) -> None:
         self.spec = spec
-        self.topology = _topology.describe(spec)
+        self.topology = topologies.describe(spec)
         self.release = self.source = self.topology.source
         self.services = services
         self.hosts = {MAIN_HOST.name: MAIN_HOST}
         # The daemons that run Neutron's code.
-        self._neutron_daemons: set[str] = set()
+        self.neutron_daemons: set[str] = set()
         super().__init__(logs, {
             'HOME': str(ROOT), 'TMPDIR': str(ROOT), 'LANG': 'C.UTF-8',
             'PYTHONUNBUFFERED': '1',
             # Or each thread keeps a heap of its own.
             'MALLOC_ARENA_MAX': '1', **self.source.environ,
-        }, max(DEADLINE, spec.timeout or 0))
+        }, max(supervisor.DEADLINE, spec.timeout or 0))
 
     def folder(self, name: str) -> pathlib.Path:
         path = ROOT / name
@@ -75,11 +72,11 @@ class Lab(_processes.Processes):
         return path
 
     def ini(self, name: str, text: str) -> configparser.ConfigParser:
-        return _ini.new(text, *self._settings(name))
+        return inis.new(text, *self._settings(name))
 
     def write_ini(self, name: str, text: str,
-                  *values: _ini.Sections) -> pathlib.Path:
-        return _ini.write(ROOT / name, text, *values, *self._settings(name))
+                  *values: inis.Sections) -> pathlib.Path:
+        return inis.write(ROOT / name, text, *values, *self._settings(name))
 
     def ready_file(self, service_name: str) -> pathlib.Path:
         """It exists once that service is up."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 import dataclasses
 
-from neutron_segdel import _states
-from neutron_segdel.lab import releases
+from neutron_segdel import states
+from neutron_segdel.lab.sources import releases
 
 # The lab's last word, in its log folder: {"status": N} or {"error": text}.
 OUTCOME_FILE = 'outcome.json'
@@ -13,7 +13,7 @@ OUTCOME_FILE = 'outcome.json'
 @dataclasses.dataclass(frozen=True)
 class Spec:
     version: str = releases.DEFAULT
-    state: str = _states.PATCHED
+    state: str = states.PATCHED
     extras: Sequence[str] = ()
     # Values for the [segdel] section of tempest.conf.
     tempest_options: dict[str, str] = dataclasses.field(default_factory=dict)

@@ -9,19 +9,19 @@ from typing import List
 from typing import NamedTuple
 from typing import Sequence
 
-from neutron_segdel import _states
 from neutron_segdel import errors
+from neutron_segdel import states
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
 from neutron_segdel.patch import undo
 
-STOCK = _states.STOCK
-PATCHED = _states.PATCHED
-UNFIXED = _states.UNFIXED
-PARTIAL = _states.PARTIAL
-STATES = _states.MADE
+STOCK = states.STOCK
+PATCHED = states.PATCHED
+UNFIXED = states.UNFIXED
+PARTIAL = states.PARTIAL
+STATES = states.MADE
 
 
 class Status(NamedTuple):

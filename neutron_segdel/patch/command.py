@@ -22,8 +22,6 @@ from neutron_segdel.patch import topics
 TARGETS = {'apply': applier.PATCHED, 'revert': applier.STOCK,
            'unfix': applier.UNFIXED}
 
-describe = report.describe
-
 
 class _Outcome(NamedTuple):
     found: inspection.Inspection

@@ -1,15 +1,9 @@
-"""The Neutron code that the patch knows, and the families of formats 1, 2."""
+"""The Neutron code that the patch knows."""
 
 import hashlib
-import pathlib
 import re
-from typing import List
 from typing import Optional
 
-from neutron_segdel.patch import diff
-
-# Named after the first series that each fits; a tree takes the first match.
-FAMILIES = ('epoxy', 'train', 'early-train', 'stein')
 UNFIX = 'unfix'
 
 GUARD_FILE = 'neutron/plugins/ml2/db.py'
@@ -31,15 +25,6 @@ VLAN_UPDATE_FILE = 'neutron/plugins/ml2/plugin.py'
 VLAN_UPDATE = 'def _update_segmentation_id('
 
 
-def diff_path(name: str) -> pathlib.Path:
-    """Of format 2, the last that had one diff for a family."""
-    return pathlib.Path(__file__).parent / 'released/2' / f'{name}.diff'
-
-
-def load(name: str) -> List[diff.FileDiff]:
-    return diff.parse(diff_path(name).read_text(encoding='utf-8'))
-
-
 def has_upstream_fix(guard_file_text: str) -> Optional[bool]:
     """Return None for a guard that no release from 14.0.0 on has."""
     guard = GUARD.search(guard_file_text)
@@ -47,10 +32,3 @@ def has_upstream_fix(guard_file_text: str) -> Optional[bool]:
         return None
     text = guard.group().encode('utf-8', 'surrogateescape')
     return KNOWN_GUARDS.get(hashlib.sha256(text).hexdigest()[:16])
-
-
-def candidates(slaac_file_text: str, ml2_plugin_text: str = '') -> List[str]:
-    """The families that would make every rule hold on a stock tree."""
-    if SLAAC_CHECK in slaac_file_text:
-        return ['epoxy', 'train']
-    return ['early-train' if VLAN_UPDATE in ml2_plugin_text else 'stein']

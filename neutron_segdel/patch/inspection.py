@@ -7,8 +7,8 @@ from typing import List
 from typing import NamedTuple
 from typing import Optional
 
-from neutron_segdel import _states
 from neutron_segdel import errors
+from neutron_segdel import states
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import families
 from neutron_segdel.patch import ranges
@@ -47,22 +47,22 @@ class Inspection(NamedTuple):
     @property
     def state(self) -> str:
         delete = self.topics[topics.DELETE]
-        if all(each.state == _states.STOCK for each in self.topics.values()):
-            return _states.UNFIXED if self.is_unfixed else _states.STOCK
+        if all(each.state == states.STOCK for each in self.topics.values()):
+            return states.UNFIXED if self.is_unfixed else states.STOCK
         # Format 1 had nothing but "delete".
         is_first_format = bool(delete.whole and
                                delete.whole.paths[0].parent.name == '1')
         if delete.whole and all(
-                each.whole or each.state == _states.STOCK and (
+                each.whole or each.state == states.STOCK and (
                     each.misfit or is_first_format)
                 for each in self.topics.values()):
-            return _states.PATCHED
-        return _states.PARTIAL
+            return states.PATCHED
+        return states.PARTIAL
 
     @property
     def family(self) -> str:
         delete = self.topics[topics.DELETE]
-        has = delete.whole if self.state == _states.PATCHED else delete.fitting
+        has = delete.whole if self.state == states.PATCHED else delete.fitting
         return (has or self.range).family
 
 
@@ -85,7 +85,7 @@ def inspect(directory: pathlib.Path, needs_delete: bool = True) -> Inspection:
             fitting=None, misfit=families.GUARD_FILE)
 
     misfit = found[topics.DELETE].misfit
-    if needs_delete and misfit and all(each.state == _states.STOCK
+    if needs_delete and misfit and all(each.state == states.STOCK
                                        for each in found.values()):
         raise refusal(disk, 'the patch', misfit)
     return Inspection(disk, own, bool(upstream_fix),
@@ -139,9 +139,9 @@ def _topic(name: str, own: ranges.Range, tree: trees.Tree,
     if any(text is not None and not trees.is_optional(path)
            for path, text in stock.changes_from(tree).items()):
         whole = _whole(fitting + _released_for(own, name), tree, stock)
-        state = _states.PATCHED if whole else _states.PARTIAL
+        state = states.PATCHED if whole else states.PARTIAL
     else:
-        whole, state = None, _states.STOCK
+        whole, state = None, states.STOCK
     if fitting:
         return Topic(state, whole, fitting[0])
     return Topic(state, whole, None, misfits[-1])

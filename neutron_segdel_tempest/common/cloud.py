@@ -77,11 +77,11 @@ class Cloud(fixtures.Fixture):
     def create_segmented_network(self) -> tuple[Resource, Resource]:
         """A network, and its one segment that DHCP ports can bind to."""
         if not CONF.segdel.network_physnet:
-            return self._create_single_segment_network()
+            return self.create_single_segment_network()
         network = self.create_network(CONF.segdel.network_physnet)
         return network, self.create_dhcp_segment(network)
 
-    def _create_single_segment_network(self) -> tuple[Resource, Resource]:
+    def create_single_segment_network(self) -> tuple[Resource, Resource]:
         network = self.create_network(CONF.segdel.segment_physnet,
                                       CONF.segdel.segment_network_type)
         return network, self.first_segment(network)
@@ -135,7 +135,7 @@ class Cloud(fixtures.Fixture):
     def list_ports(self, network_id: str) -> list[Resource]:
         return self.ports.list_ports(network_id=network_id)['ports']
 
-    def _metadata_ports(self, network: Resource) -> list[Resource]:
+    def metadata_ports(self, network: Resource) -> list[Resource]:
         return self.ports.list_ports(
             network_id=network['id'],
             device_owner='network:distributed')['ports']
@@ -160,20 +160,20 @@ class Cloud(fixtures.Fixture):
             f'PUT /v2.0/ports/{port["id"]}', lambda: self.ports.update_port(
                 port['id'], **{'binding:host_id': host}))
 
-    def _attempt_routing(self, subnet: Resource,
-                         segment: Resource) -> calls.Call:
+    def attempt_routing(self, subnet: Resource,
+                        segment: Resource) -> calls.Call:
         return calls.attempt(
             f'PUT /v2.0/subnets/{subnet["id"]}',
             lambda: self.subnets.update_subnet(subnet['id'],
                                                segment_id=segment['id']))
 
-    def _attempt_vlan_change(self, network: Resource, vlan: int) -> calls.Call:
+    def attempt_vlan_change(self, network: Resource, vlan: int) -> calls.Call:
         return calls.attempt(
             f'PUT /v2.0/networks/{network["id"]}',
             lambda: self.networks.update_network(
                 network['id'], **{'provider:segmentation_id': vlan}))
 
-    def _only_segment(self, network: Resource) -> Resource:
+    def only_segment(self, network: Resource) -> Resource:
         """Make one if it has none."""
         segments = self.list_segments(network_id=network['id'])
         return segments[0] if segments else self.create_dhcp_segment(network)

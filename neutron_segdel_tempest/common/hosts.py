@@ -27,7 +27,7 @@ def physnets_by_dhcp_host(agents: Iterable[Agent]) -> dict[str, set[str]]:
     return found
 
 
-def _physnets_by_chassis(agents: Iterable[Agent]) -> dict[str, set[str]]:
+def physnets_by_chassis(agents: Iterable[Agent]) -> dict[str, set[str]]:
     """What each host with a live ovn-controller can bind a port to."""
     return {
         agent['host']: {
@@ -40,7 +40,7 @@ def _physnets_by_chassis(agents: Iterable[Agent]) -> dict[str, set[str]]:
 def dhcp_hosts(agents: Iterable[Agent], options: Any) -> list[str]:
     """The hosts that may serve the segment. Raises on a wrong layout."""
     if getattr(options, 'backend', '') == 'ovn':
-        mapped = _physnets_by_chassis(agents)
+        mapped = physnets_by_chassis(agents)
         remedy = ('No ovn-controller is alive. Start one, or change [segdel] '
                   'backend.')
     else:

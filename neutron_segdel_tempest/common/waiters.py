@@ -33,8 +33,8 @@ def wait_for(wanted: str, look: Callable[[], State],
     return state
 
 
-def _dhcp_ports(cloud: clouds.Cloud,
-                subnets: Sequence[clouds.Resource]) -> list[clouds.Resource]:
+def dhcp_ports(cloud: clouds.Cloud,
+               subnets: Sequence[clouds.Resource]) -> list[clouds.Resource]:
     """Those with an address on all of ``subnets``."""
     subnet_ids = {subnet['id'] for subnet in subnets}
     return [port for port in cloud.list_ports(subnets[0]['network_id'])
@@ -57,4 +57,4 @@ def wait_for_dhcp_ports(cloud: clouds.Cloud, subnets: list[dict[str, Any]],
 
     return wait_for(
         f'{count} ACTIVE DHCP port(s) on subnet(s) {", ".join(subnet_ids)}',
-        lambda: _dhcp_ports(cloud, subnets), are_active, clouds.describe_ports)
+        lambda: dhcp_ports(cloud, subnets), are_active, clouds.describe_ports)

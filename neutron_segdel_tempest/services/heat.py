@@ -5,10 +5,10 @@ from typing import Any
 
 from tempest.lib.common import rest_client
 
-from neutron_segdel_tempest.services import _once
+from neutron_segdel_tempest.services import once
 
 
-class StacksClient(_once.Client):
+class StacksClient(once.Client):
     def create_stack(self, **fields: Any) -> rest_client.ResponseBody:
         response, body = self.post('stacks', json.dumps(fields))
         return self._body(201, response, body)

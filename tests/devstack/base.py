@@ -1,6 +1,6 @@
 import shlex
 
-from neutron_segdel.lab import runtime
+from neutron_segdel import ini
 from tests import base
 
 CHECKOUT = base.CHECKOUT
@@ -27,6 +27,6 @@ class TestCase(base.TestCase):
         return self.devstack('stack', **kwargs)
 
     def ini(self, name):
-        ini = runtime.new_ini()
-        ini.read(self.tmp / 'etc' / name)
-        return ini
+        found = ini.new()
+        found.read(self.tmp / 'etc' / name)
+        return found

@@ -1,9 +1,9 @@
 import ddt
 
-from neutron_segdel.lab import releases
-from neutron_segdel.lab import runtime
+from neutron_segdel import ini
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
+from neutron_segdel.lab.sources import releases
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import families
 from neutron_segdel_tempest import config
@@ -27,7 +27,7 @@ class StackTest(base.TestCase):
     @ddt.data('16.0.0', '25.2.3', '29.0.0')
     def test_same_ml2_values_as_the_lab(self, version):
         self.stack(version)
-        lab = runtime.new_ini()
+        lab = ini.new()
         lab.read_string(
             neutron.ml2_config(releases.get(version).has_linuxbridge))
         lab.read_string(openvswitch.CONFIG)

@@ -3,8 +3,8 @@
 import re
 import sys
 
-from neutron_segdel.lab import launcher
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.processes import launcher
 from tests import base
 from tools import patch_texts
 from tools.patch_queue import unit_tests

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 
-from neutron_segdel.lab import _sources
+from neutron_segdel.lab.sources import source as sources
 from tests import base
 from tools.patch_queue import unit_tests
 
@@ -61,7 +61,7 @@ class InsideTest(base.TestCase):
         guard = tree / 'neutron/plugins/ml2/db.py'
         guard.write_text(guard.read_text().replace('is still bound',
                                                    'has my own words'))
-        source = _sources.Tree(str(tree), '')
+        source = sources.Tree(str(tree), '')
         source.ensure()
         self.run_inside(f'--tree {tree} --env {source.prefix} --state as-is',
                         'restart', TREE=str(tree))

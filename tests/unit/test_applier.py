@@ -7,7 +7,7 @@ from unittest import mock
 import ddt
 
 from neutron_segdel import errors
-from neutron_segdel.lab import environments
+from neutron_segdel.lab.sources import environments
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import families

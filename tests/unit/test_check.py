@@ -41,7 +41,7 @@ class SurveyTest(base.TestCase):
             for host, mappings in (('b', 'x:br-x, y:br-y'), ('c', 'y:br')))])
         self.assertEqual(
             [('old', 'agents'), ('y', 'ovn'), ('x', 'ovn')],
-            [(physnet, survey._backend(login, physnet))
+            [(physnet, survey.backend_of(login, physnet))
              for physnet in survey.candidate_physnets(login, None)])
 
     def test_physnet_with_no_vlan_range_is_passed_over(self):

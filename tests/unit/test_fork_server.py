@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from neutron_segdel.lab import _fork_server
+from neutron_segdel.lab.processes import fork_server
 from tests import base
 
 
@@ -15,7 +15,7 @@ class ForkServerTest(base.TestCase):
         (self.tmp / 'library.py').write_text('import os; PID = os.getpid()')
         self.socket = self.tmp / 'socket'
         self.server = subprocess.Popen(
-            [sys.executable, _fork_server.__file__, 'serve', self.socket,
+            [sys.executable, fork_server.__file__, 'serve', self.socket,
              'plain', 'absent', 'library'], env={'PYTHONPATH': self.tmp})
         self.addCleanup(self.server.wait)
         self.addCleanup(self.server.kill)
@@ -27,7 +27,7 @@ class ForkServerTest(base.TestCase):
     def command(self, text):
         program = self.tmp / 'program'
         program.write_text(f'import library, os, sys, time\n{text}')
-        return [sys.executable, _fork_server.__file__, 'run', self.socket,
+        return [sys.executable, fork_server.__file__, 'run', self.socket,
                 program, 'a b']
 
     def test_program_is_the_callers_and_shares_the_import(self):

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from neutron_segdel.lab import head_start
+from neutron_segdel.lab.processes import head_start
 from tests import base
 
 PROGRAM = """\

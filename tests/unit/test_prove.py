@@ -13,7 +13,7 @@ from neutron_segdel import errors
 from neutron_segdel import prove
 from neutron_segdel import results
 from neutron_segdel import verdict
-from neutron_segdel.lab import launcher
+from neutron_segdel.lab.processes import launcher
 from neutron_segdel_tempest import catalog
 from tests import base
 
@@ -90,8 +90,8 @@ class CommandTest(base.TestCase):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         subprocess.run(
-            [sys.executable, '-c', 'from neutron_segdel import _scoreboard\n'
-             'with _scoreboard.showing(4) as show: show("test_a", "holds")'],
+            [sys.executable, '-c', 'from neutron_segdel import scoreboard\n'
+             'with scoreboard.showing(4) as show: show("test_a", "holds")'],
             stderr=terminal, env={'TERM': 'xterm', 'LANG': 'C.UTF-8'})
         os.close(terminal)
         shown = os.read(screen, 65536).decode()

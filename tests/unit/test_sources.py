@@ -11,12 +11,12 @@ from neutron_segdel import errors
 from neutron_segdel import prove
 from neutron_segdel import results
 from neutron_segdel import verdict
-from neutron_segdel.lab import _metadata
-from neutron_segdel.lab import _resolver
-from neutron_segdel.lab import _sources
-from neutron_segdel.lab import _topology
-from neutron_segdel.lab import environments
 from neutron_segdel.lab import spec
+from neutron_segdel.lab import topology as topologies
+from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources import metadata as metadata_files
+from neutron_segdel.lab.sources import resolver
+from neutron_segdel.lab.sources import source as sources
 from tests import base
 from tools import pypi_trees
 
@@ -28,7 +28,7 @@ class TopologyTest(base.TestCase):
               (['linuxbridge', 'second-host'], 1))
     @ddt.unpack
     def test_neutron_and_tempest_agree_on_dhcp_agents(self, extras, count):
-        topology = _topology.describe(spec.Spec(extras=extras))
+        topology = topologies.describe(spec.Spec(extras=extras))
         self.assertEqual([count, count],
                          [topology.dhcp_agents_per_network,
                           topology.tempest['dhcp_agents_per_network']])
@@ -36,7 +36,7 @@ class TopologyTest(base.TestCase):
     @ddt.data(['heat', 'sriov', 'second-host', 'linuxbridge'],
               ['heat', 'sriov', 'ovn', 'galera'])
     def test_each_service_comes_after_those_that_it_needs(self, extras):
-        order = _topology.describe(spec.Spec(extras=extras)).order
+        order = topologies.describe(spec.Spec(extras=extras)).order
         for index, after in enumerate(order.values()):
             self.assertLessEqual(set(after), set(list(order)[:index]))
 
@@ -44,7 +44,7 @@ class TopologyTest(base.TestCase):
               ('linuxbridge', 'bridged-host'))
     @ddt.unpack
     def test_another_host_has_the_labs_neutron_mounted(self, extra, service):
-        order = _topology.describe(spec.Spec(extras=[extra])).order
+        order = topologies.describe(spec.Spec(extras=[extra])).order
         self.assertIn('neutron-tree', order[service])
 
 
@@ -63,13 +63,13 @@ class TreeTest(base.TestCase):
 
     def refusal(self, tree):
         return str(self.assertRaises(
-            errors.SegdelError, lambda: _sources.Tree(tree, '').ensure()))
+            errors.SegdelError, lambda: sources.Tree(tree, '').ensure()))
 
     @ddt.data(('16.0.0', True, ('unfixed', 'patched')),
               ('29.0.0', False, ('unfixed', 'stock', 'patched')))
     @ddt.unpack
     def test_features_of_an_installed_tree(self, version, is_old, states):
-        source = _sources.Tree(str(pypi_trees.fetch(version)), '')
+        source = sources.Tree(str(pypi_trees.fetch(version)), '')
         self.assertEqual(
             (is_old, is_old, states, version),
             (source.has_linuxbridge, source.has_neutron_server, source.states,
@@ -81,22 +81,22 @@ class TreeTest(base.TestCase):
         path = pathlib.Path(tree, folder, 'api-paste.ini')
         path.parent.mkdir(parents=True)
         path.touch()
-        self.assertEqual(path, _sources.Tree(tree, '').api_paste)
+        self.assertEqual(path, sources.Tree(tree, '').api_paste)
 
     @ddt.data(('21.2.1', '2022-10-04'), ('', '2024-06-01'))
     @ddt.unpack
     def test_stable_branch_is_dated_at_its_series(self, version, first):
-        metadata = _metadata.Metadata(version, datetime.date(2024, 6, 1), [],
-                                      '', [], {})
-        self.assertLess(abs(_resolver.dates(metadata)[0] -
+        metadata = metadata_files.Metadata(version, datetime.date(2024, 6, 1),
+                                           [], '', [], {})
+        self.assertLess(abs(resolver.dates(metadata)[0] -
                             datetime.date.fromisoformat(first)).days, 14)
 
     def test_requirements_as_windows_saves_them(self):
         tree = self.tree()
-        clean = _sources.Tree(tree, '').metadata.requirements
+        clean = sources.Tree(tree, '').metadata.requirements
         file = self.tmp / 'tree/requirements.txt'
         file.write_text(file.read_text(), 'utf-8-sig', newline='\r\n')
-        self.assertEqual(clean, _sources.Tree(tree, '').metadata.requirements)
+        self.assertEqual(clean, sources.Tree(tree, '').metadata.requirements)
 
     def test_no_fitting_python(self):
         tree = self.tree()
@@ -112,14 +112,14 @@ class TreeTest(base.TestCase):
     def test_constraints_take_the_place_of_the_date(self):
         constraints = self.tmp / 'upper constraints.txt'
         constraints.write_text('Paste===3.5.0\n')
-        self.assertRegex(_sources.Tree(self.tree(), str(
+        self.assertRegex(sources.Tree(self.tree(), str(
             constraints)).environment.lock.read_text(), r'paste==3\.5\.0\n')
 
     def test_empty_constraints_are_refused(self):
         (self.tmp / 'empty.txt').touch()
         self.assertIn('is empty', str(self.assertRaises(
             errors.SegdelError,
-            _sources.Tree(self.tree(), str(self.tmp / 'empty.txt')).ensure)))
+            sources.Tree(self.tree(), str(self.tmp / 'empty.txt')).ensure)))
 
     def test_edited_tree_is_sent_to_as_is(self):
         tree = self.tree('neutron/plugins/ml2/db.py', 'still bound', 'bound')

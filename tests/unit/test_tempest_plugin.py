@@ -11,7 +11,7 @@ from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import hosts
 from neutron_segdel_tempest.common import report
 from neutron_segdel_tempest.common import sweep
-from neutron_segdel_tempest.services import _network
+from neutron_segdel_tempest.services import network
 from tests import base
 from tests.lab.inside import proxy
 
@@ -118,7 +118,7 @@ class SentOnceTest(base.TestCase):
                                            'handle_error'))
         auth = mock.Mock()
         auth.auth_request.return_value = front.url, {}, None
-        client = _network.NetworkClient(auth, 'network', None)
+        client = network.NetworkClient(auth, 'network', None)
         call = calls.attempt('DELETE', lambda: client.delete_segment('a'))
         self.assertFalse(call.is_conclusive)
         self.assertEqual(['DELETE /'], sent)

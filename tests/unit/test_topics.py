@@ -8,6 +8,7 @@ import sys
 
 import ddt
 
+from neutron_segdel.compat import families as format_2
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import families
 from tests import base
@@ -58,7 +59,7 @@ class TopicsTest(base.TestCase):
 
     def test_other_topic_keeps_its_earlier_text(self):
         tree = self.checkout('29.0.0')
-        self.gnu_patch(tree, *map(families.diff_path, ('epoxy', 'dhcp-28')))
+        self.gnu_patch(tree, *map(format_2.diff_path, ('epoxy', 'dhcp-28')))
         agent = (tree / AGENT).read_bytes()
         report = self.report('apply', tree, '--only', 'delete')
         self.assertEqual(agent, (tree / AGENT).read_bytes())
@@ -164,7 +165,7 @@ class InterruptionTest(base.TestCase):
         seen = set()
         for step in range(1, 100, 3):
             tree = self.checkout('29.0.0', str(step))
-            self.gnu_patch(tree, *map(families.diff_path, diffs.split()))
+            self.gnu_patch(tree, *map(format_2.diff_path, diffs.split()))
             status = subprocess.call([sys.executable, '-c', KILLED_AT, tree,
                                       state, str(step)])
             if not status:

@@ -117,7 +117,7 @@ class UpgradeTest(base.TestCase):
     @ddt.data('epoxy', 'dhcp-28')
     def test_one_diff_of_the_series(self, name):
         tree = self.checkout('29.0.0')
-        self.gnu_patch(tree, families.diff_path(name))
+        self.gnu_patch(tree, FORMAT_2 / f'{name}.diff')
         self.assertRegex(self.said('status', tree), '^partial: ')
         self.assert_reverts_and_upgrades(tree, '29.0.0')
 

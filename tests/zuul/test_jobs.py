@@ -3,8 +3,8 @@
 import ddt
 
 from tests.devstack import base
-from tests.zuul import _scheduler
-from tests.zuul import _site
+from tests.zuul import scheduler
+from tests.zuul import site
 from tools import make_jobs
 
 PIPELINES = ('check', 'gate')
@@ -38,43 +38,43 @@ def checkout(job, name):
     wanted = (project['override_checkout'], job['override_checkout'],
               job['branch'], project['default_branch'])
     return next((branch for branch in wanted
-                 if branch in _site.BRANCHES[name]), None)
+                 if branch in site.BRANCHES[name]), None)
 
 
 class TestCase(base.TestCase):
     def assert_runs(self, job, branch, state):
         self.assertEqual(
-            {_site.OUR_PROJECT: 'main', _site.NEUTRON: branch,
+            {site.OUR_PROJECT: 'main', site.NEUTRON: branch,
              'openstack/devstack': branch, 'openstack/tempest': 'master'},
             {name: checkout(job, name) for name in (
-                _site.OUR_PROJECT, _site.NEUTRON, 'openstack/devstack',
+                site.OUR_PROJECT, site.NEUTRON, 'openstack/devstack',
                 'openstack/tempest')})
         self.assertEqual(
             state, job['vars']['devstack_localrc']['SEGDEL_NEUTRON_STATE'])
         self.assertEqual(
-            [(_site.OUR_PROJECT, 'playbooks/scenarios.yaml')],
+            [(site.OUR_PROJECT, 'playbooks/scenarios.yaml')],
             [(play['project'], play['path']) for play in job['playbooks']])
 
 
 @ddt.ddt
 class OurPipelinesTest(TestCase):
-    def job(self, name, tenant=_site.OURS):
-        return _scheduler.job(tenant, _site.OUR_PROJECT, 'main', name)
+    def job(self, name, tenant=site.OURS):
+        return scheduler.job(tenant, site.OUR_PROJECT, 'main', name)
 
-    @ddt.data(_site.OURS, _site.OURS_WITH_SECOND_BRANCH)
+    @ddt.data(site.OURS, site.OURS_WITH_SECOND_BRANCH)
     def test_a_change_to_main_gets_every_job(self, tenant):
         for pipeline in PIPELINES:
             self.assertEqual(
                 sorted([*TOX_JOBS, *DEVSTACK_JOBS, LAB_JOB]),
-                _scheduler.job_names(tenant, _site.OUR_PROJECT, 'main',
-                                     pipeline))
+                scheduler.job_names(tenant, site.OUR_PROJECT, 'main',
+                                    pipeline))
         for name, (branch, state) in DEVSTACK_JOBS.items():
             self.assert_runs(self.job(name, tenant), branch, state)
 
     def test_a_second_branch_gets_no_job_that_would_test_main(self):
-        self.assertEqual(TOX_JOBS, _scheduler.job_names(
-            _site.OURS_WITH_SECOND_BRANCH, _site.OUR_PROJECT,
-            _site.SECOND_BRANCH))
+        self.assertEqual(TOX_JOBS, scheduler.job_names(
+            site.OURS_WITH_SECOND_BRANCH, site.OUR_PROJECT,
+            site.SECOND_BRANCH))
 
     def test_only_the_canary_may_print_a_failed_test(self):
         self.assertEqual(['neutron-segdel-canary'], [
@@ -120,48 +120,48 @@ class OurPipelinesTest(TestCase):
 
 @ddt.ddt
 class AdopterTest(TestCase):
-    @ddt.data(_site.ADOPTER, _site.ADOPTER_OF_ALL_BRANCHES)
+    @ddt.data(site.ADOPTER, site.ADOPTER_OF_ALL_BRANCHES)
     def test_template_runs_on_the_branch_of_the_change(self, tenant):
         for branch in ('master', *MAINTAINED):
             for pipeline in PIPELINES:
                 self.assertEqual(
-                    ['neutron-segdel-stock'], _scheduler.job_names(
-                        tenant, _site.NEUTRON, branch, pipeline))
-            job = _scheduler.job(tenant, _site.NEUTRON, branch,
-                                 'neutron-segdel-stock')
+                    ['neutron-segdel-stock'], scheduler.job_names(
+                        tenant, site.NEUTRON, branch, pipeline))
+            job = scheduler.job(tenant, site.NEUTRON, branch,
+                                'neutron-segdel-stock')
             self.assert_runs(job, branch, 'as-is')
             self.assertNotIn('diverged', job['vars'])
 
     def test_template_leaves_unmaintained_branches_alone(self):
         for pipeline in PIPELINES:
             self.assertEqual({'master', *MAINTAINED}, {
-                branch for branch in _site.UPSTREAM_BRANCHES
-                if _scheduler.job_names(_site.ADOPTER, _site.NEUTRON, branch,
-                                        pipeline)})
+                branch for branch in site.UPSTREAM_BRANCHES
+                if scheduler.job_names(site.ADOPTER, site.NEUTRON, branch,
+                                       pipeline)})
 
     def test_lab_template_runs_on_every_branch(self):
-        for branch in _site.UPSTREAM_BRANCHES:
+        for branch in site.UPSTREAM_BRANCHES:
             for pipeline in PIPELINES:
-                self.assertEqual([LAB_JOB], _scheduler.job_names(
-                    _site.LAB_ADOPTER, _site.NEUTRON, branch, pipeline))
-            job = _scheduler.job(_site.LAB_ADOPTER, _site.NEUTRON, branch,
-                                 LAB_JOB)
+                self.assertEqual([LAB_JOB], scheduler.job_names(
+                    site.LAB_ADOPTER, site.NEUTRON, branch, pipeline))
+            job = scheduler.job(site.LAB_ADOPTER, site.NEUTRON, branch,
+                                LAB_JOB)
             self.assertEqual(
-                {_site.OUR_PROJECT: 'main', _site.NEUTRON: branch},
+                {site.OUR_PROJECT: 'main', site.NEUTRON: branch},
                 {each['name']: checkout(job, each['name'])
                  for each in job['projects'] if 'config' not in each['name']})
 
     def test_every_job_can_be_named_in_a_pipeline(self):
-        names = _scheduler.job_names(_site.EVERY_JOB, _site.NEUTRON, 'master')
+        names = scheduler.job_names(site.EVERY_JOB, site.NEUTRON, 'master')
         stable = stable_jobs(make_jobs.BRANCHES)
         self.assertEqual(
             sorted({*TOX_JOBS, *DEVSTACK_JOBS, *stable, LAB_JOB}), names)
         for name, (branch, state) in stable.items():
-            self.assert_runs(_scheduler.job(
-                _site.EVERY_JOB, _site.NEUTRON, 'master', name), branch, state)
+            self.assert_runs(scheduler.job(
+                site.EVERY_JOB, site.NEUTRON, 'master', name), branch, state)
 
     def test_released_job_names_stay(self):
         self.assertLessEqual(
             set(stable_jobs(['2025.1', '2025.2', '2026.1', '2026.2'])),
-            set(_scheduler.job_names(_site.EVERY_JOB, _site.NEUTRON,
-                                     'master')))
+            set(scheduler.job_names(site.EVERY_JOB, site.NEUTRON,
+                                    'master')))

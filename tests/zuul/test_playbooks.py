@@ -10,17 +10,17 @@ import yaml
 
 from neutron_segdel import runner
 from tests import base
-from tests.zuul import _scheduler
-from tests.zuul import _site
-from tests.zuul import _tempest_runs
+from tests.zuul import scheduler
+from tests.zuul import site
+from tests.zuul import tempest_runs
 
 SUCCESS = 0
 FAILED_TASK = 2
 
 
 def frozen(name):
-    return _scheduler.job(_site.EVERY_JOB, _site.NEUTRON, 'master',
-                          f'neutron-segdel-{name}')
+    return scheduler.job(site.EVERY_JOB, site.NEUTRON, 'master',
+                         f'neutron-segdel-{name}')
 
 
 @ddt.ddt
@@ -31,14 +31,14 @@ class ScenariosPlaybookTest(base.TestCase):
         (tempest / '.tox/tempest').mkdir(parents=True)
         (tempest / '.tox/tempest/bin').symlink_to(base.SCRIPTS)
         if run:
-            results = _tempest_runs.get(run)
+            results = tempest_runs.get(run)
             (tempest / 'etc' / runner.CONFIG).write_text(
                 (results / runner.CONFIG).read_text() + options)
             shutil.copy(results / runner.STREAM, tempest)
 
     def write_roles(self):
         """Upstream's roles do nothing here, unless they have a stand-in."""
-        shutil.copytree(_site.STAND_INS / 'roles', self.tmp / 'roles')
+        shutil.copytree(site.STAND_INS / 'roles', self.tmp / 'roles')
         lint = yaml.safe_load((base.CHECKOUT / '.ansible-lint').read_text())
         for name in lint['mock_roles']:
             (self.tmp / 'roles' / name).mkdir(exist_ok=True)

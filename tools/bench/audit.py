@@ -95,6 +95,6 @@ if __name__ == '__main__':
     if sys.argv[1:2] == ['--inside']:
         measure([int(word) for word in sys.argv[2:]])
     else:
-        sys.exit(subprocess.call(start._in_lab(
+        sys.exit(subprocess.call(start.in_lab(
             ['--neutron=29.0.0'], __file__,
             *(sys.argv[1:] or ['1000', '10000']))))

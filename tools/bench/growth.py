@@ -61,7 +61,7 @@ def measure(rounds: int) -> None:
 
 
 def main(version: str, state: str, rounds: str = '200') -> int:
-    return subprocess.call(start._in_lab(
+    return subprocess.call(start.in_lab(
         ['--neutron', version, '--state', state], __file__, rounds))
 
 

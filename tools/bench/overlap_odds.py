@@ -10,9 +10,9 @@ import pathlib
 import subprocess
 import sys
 
-from neutron_segdel import _suite
 from neutron_segdel import output
 from neutron_segdel import results
+from neutron_segdel import suite
 from neutron_segdel_tempest.common import report
 from tools.bench import start
 
@@ -22,8 +22,8 @@ STREAM = pathlib.Path('odds.subunit')
 
 def rounds_to_find(name: str) -> int:
     STREAM.write_bytes(b'')
-    _suite.play([test for test in _suite.load(CONFIG)
-                 if test._testMethodName == name], STREAM, lambda *_: None)
+    suite.play([test for test in suite.load(CONFIG)
+                if test._testMethodName == name], STREAM, lambda *_: None)
     [result] = [result for result in results.read(STREAM, CONFIG)
                 if result.scenario == name]
     if result.outcome != report.BROKEN:
@@ -36,7 +36,7 @@ def measure(runs: int, names: list[str]) -> None:
         config.write('[segdel]\nstrict = true\noverlap_rounds = 1000\n')
     rows = [['Scenario', 'Runs', 'Rounds', 'Longest run', 'Odds of a round',
              'Rounds for 99%']]
-    for name in names or [test._testMethodName for test in _suite.load(CONFIG)
+    for name in names or [test._testMethodName for test in suite.load(CONFIG)
                           if 'OverlapTest' in test.id()]:
         lengths = [rounds_to_find(name) for _ in range(runs)]
         odds = runs / sum(lengths)
@@ -51,6 +51,6 @@ if __name__ == '__main__':
     if sys.argv[1] == '--inside':
         measure(int(sys.argv[2]), sys.argv[3:])
     else:
-        sys.exit(subprocess.call(start._in_lab(
+        sys.exit(subprocess.call(start.in_lab(
             ['--neutron', sys.argv[1], '--state=stock'], __file__,
             *sys.argv[2:])))

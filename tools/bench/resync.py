@@ -18,7 +18,7 @@ import tempfile
 from typing import Any
 
 from neutron_segdel import output
-from neutron_segdel.lab import releases
+from neutron_segdel.lab.sources import releases
 from tools import patch_texts
 from tools import pypi_trees
 

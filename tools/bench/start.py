@@ -18,7 +18,7 @@ import time
 import psutil
 
 from neutron_segdel import output
-from neutron_segdel.lab import releases
+from neutron_segdel.lab.sources import releases
 
 SEGDEL = pathlib.Path(sys.executable).with_name('segdel')
 PHASE = re.compile(r'^segdel: ([a-z-]+) \(([\d.]+) s\)$', re.MULTILINE)
@@ -32,7 +32,7 @@ def timed(*argv: str | pathlib.Path) -> tuple[float, str]:
     return time.perf_counter() - started, done.stderr
 
 
-def _in_lab(options: Sequence[str], script: str, *arguments: str) -> list[str]:
+def in_lab(options: Sequence[str], script: str, *arguments: str) -> list[str]:
     """The command that runs a benchmark again, in a lab, with --inside."""
     checkout = pathlib.Path(__file__).parents[2]
     return [str(SEGDEL), 'lab', *options, '--', 'env',

@@ -11,12 +11,12 @@ import subprocess
 import sys
 
 from neutron_segdel import output
-from neutron_segdel.lab import _sources
+from neutron_segdel.lab.sources import source as sources
 from tools.bench import start
 
 
 def measure_inside(tree: str, runs: int) -> None:
-    source = _sources.Tree(tree, '')
+    source = sources.Tree(tree, '')
     os.environ['PYTHONPATH'] = source.environ['PYTHONPATH'].split(':')[-1]
     for _ in range(runs):
         print(start.timed(source.program('python'), '-c',
@@ -27,7 +27,7 @@ def measure_inside(tree: str, runs: int) -> None:
 def main(tree: str, runs: int) -> None:
     options = ('--tree', tree, '--state=as-is')
     said = subprocess.check_output(
-        start._in_lab(options, __file__, tree, str(runs)), text=True)
+        start.in_lab(options, __file__, tree, str(runs)), text=True)
     imports, restarts = zip(*(map(float, line.split())
                               for line in said.splitlines()), strict=True)
     proofs = [start.timed(start.SEGDEL, 'prove', *options, '--rounds=1',

@@ -18,7 +18,7 @@ COMPONENTS = {
     'gunicorn': 'Neutron server',
     'mariadbd': 'MariaDB',
     'beam.smp': 'RabbitMQ',
-    '_fork_server': 'Shared imports and privsep helpers',
+    'fork_server': 'Shared imports and privsep helpers',
     'neutron_segdel.runner': 'Tempest',
 }
 

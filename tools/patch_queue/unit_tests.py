@@ -16,9 +16,9 @@ import subunit
 import testtools
 
 from neutron_segdel import errors
-from neutron_segdel.lab import _metadata
-from neutron_segdel.lab import _resolver
-from neutron_segdel.lab import environments
+from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources import metadata as metadata_files
+from neutron_segdel.lab.sources import resolver
 from tools import pypi_trees
 
 PACKAGE = 'neutron.tests.unit'
@@ -58,8 +58,8 @@ def environment(version: str,
                 extra: Sequence[str] = _REQUIREMENTS
                 ) -> environments.Environment:
     """The release's requirements as of its own time, and its tests'."""
-    metadata = _metadata.read(pypi_trees.fetch(version))
-    found = _resolver.environment(dataclasses.replace(
+    metadata = metadata_files.read(pypi_trees.fetch(version))
+    found = resolver.environment(dataclasses.replace(
         metadata, requirements=[*metadata.requirements, *extra],
         requires_python=_PYTHONS.get(version, metadata.requires_python)), '')
     found.ensure()

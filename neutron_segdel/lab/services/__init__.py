@@ -2,20 +2,20 @@
 
 import dataclasses
 
-from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import spec as specs
-from neutron_segdel.lab.services import _galera
-from neutron_segdel.lab.services import _haproxy
-from neutron_segdel.lab.services import _libraries
-from neutron_segdel.lab.services import _ovn
+from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import dhcp
+from neutron_segdel.lab.services import galera
+from neutron_segdel.lab.services import haproxy
 from neutron_segdel.lab.services import heat
 from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import linuxbridge
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
+from neutron_segdel.lab.services import ovn
 from neutron_segdel.lab.services import rabbitmq
 from neutron_segdel.lab.services import second_host
 from neutron_segdel.lab.services import sriov
@@ -26,7 +26,7 @@ ALL = (
     mariadb.SERVICE,
     keystone.SERVICE,
     neutron.TREE,
-    _libraries.SERVICE,
+    libraries.SERVICE,
     neutron.SERVER,
     neutron.API,
     openvswitch.SWITCH,
@@ -35,20 +35,20 @@ ALL = (
     tempest.SERVICE,
     heat.SERVICE,
     sriov.SERVICE,
-    second_host._SWITCH,
+    second_host.SWITCH,
     second_host.SERVICE,
-    linuxbridge._BRIDGED_HOST,
+    linuxbridge.BRIDGED_HOST,
     linuxbridge.SERVICE,
-    _ovn.CENTRAL,
-    _ovn.CHASSIS,
-    _galera.SERVICE,
-    _haproxy.SERVICE,
+    ovn.CENTRAL,
+    ovn.CHASSIS,
+    galera.SERVICE,
+    haproxy.SERVICE,
 )
-OPTIONAL = list(_topology.EXTRAS)
+OPTIONAL = list(topologies.EXTRAS)
 
 
 def select(spec: specs.Spec) -> list[runtime.Service]:
-    topology = _topology.describe(spec)
+    topology = topologies.describe(spec)
     known = {service.name: service for service in ALL}
     chosen = [dataclasses.replace(known[name], after=after)
               for name, after in topology.order.items()]

@@ -10,11 +10,11 @@ from keystoneauth1 import exceptions as keystone_exceptions
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
-from neutron_segdel import _ini
-from neutron_segdel.lab import _topology
+from neutron_segdel import ini
 from neutron_segdel.lab import runtime
-from neutron_segdel.lab.services import _libraries
+from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import neutron
 
 CONFIG = """\
@@ -30,21 +30,19 @@ root_helper = env
 lock_path = {state}
 """
 
-AFTER = _topology.AGENTS_START_AFTER
-
 # The library announces its deprecation whenever a client is made.
 logging.getLogger('neutronclient').setLevel(logging.ERROR)
 
 
 def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
           config: str, modules: Sequence[str] = (),
-          values: _ini.Sections | None = None) -> None:
+          values: ini.Sections | None = None) -> None:
     common = CONFIG.format(host=host.name, state=lab.folder(host.name))
     files = [runtime.ROOT / 'neutron/messaging.conf',
              lab.write_ini(f'{host.name}/{binary}.conf', common),
              lab.write_ini(f'{host.name}/{binary}.ini', config, values or {})]
-    _libraries.spawn(lab, log_name(host, binary), _topology.AGENTS_RUN_AFTER,
-                     binary, modules, neutron.config_options(files), host)
+    libraries.spawn(lab, log_name(host, binary), topologies.AGENTS_RUN_AFTER,
+                    binary, modules, neutron.config_options(files), host)
 
 
 def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
@@ -52,12 +50,12 @@ def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
     spawned = time.strftime('%Y-%m-%d %H:%M:%S', time.gmtime(
         (runtime.ROOT / host.name / f'{binary}.ini').stat().st_mtime))
     # After a restart, the last process's report is still fresh.
-    _wait_for_report(lab, host, binary,
-                     lambda agent: agent['started_at'] >= spawned)
+    wait_for_report(lab, host, binary,
+                    lambda agent: agent['started_at'] >= spawned)
 
 
-def _wait_for_report(lab: runtime.Lab, host: runtime.Host, binary: str,
-                     is_wanted: Callable[[Any], object] = bool) -> None:
+def wait_for_report(lab: runtime.Lab, host: runtime.Host, binary: str,
+                    is_wanted: Callable[[Any], object] = bool) -> None:
     api = client.Client(session=keystone.session(),
                         endpoint_override=neutron.URL)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from neutron_segdel.lab import _sources
-from neutron_segdel.lab import environments
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources import source as sources
 
 CONFIG = """\
 import sys
@@ -23,7 +23,7 @@ del sys.argv[1:]
 
 
 def serve(lab: runtime.Lab, name: str,
-          environment: environments.Environment | _sources.Source,
+          environment: environments.Environment | sources.Source,
           application: str, port: int, environ: dict[str, str],
           workers: int = 1, threads: int = 1, preamble: str = '',
           python: Sequence[runtime.Argument] = ()) -> None:

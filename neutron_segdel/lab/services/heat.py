@@ -1,11 +1,11 @@
 """The Heat API and engine."""
 
-from neutron_segdel.lab import environments
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import rabbitmq
+from neutron_segdel.lab.sources import environments
 
 NAME = 'heat'
 ENVIRONMENT = environments.Environment('heat-27.0.1', ('3.11', '3.12'))

@@ -9,10 +9,10 @@ from typing import Any
 from keystoneauth1 import identity
 from keystoneauth1 import session as sessions
 
-from neutron_segdel.lab import environments
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import mariadb
+from neutron_segdel.lab.sources import environments
 
 NAME = 'keystone'
 ENVIRONMENT = environments.Environment('keystone-30.0.0', ('3.11', '3.12'))

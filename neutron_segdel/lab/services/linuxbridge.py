@@ -1,12 +1,12 @@
 """A host whose DHCP agent is wired by the linuxbridge agent."""
 
 from neutron_segdel import errors
-from neutron_segdel.lab import _sources
-from neutron_segdel.lab import releases
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import dhcp
 from neutron_segdel.lab.services import sandbox
+from neutron_segdel.lab.sources import releases
+from neutron_segdel.lab.sources import source as sources
 
 _HOST = 'bridged'
 BINARY = 'neutron-linuxbridge-agent'
@@ -29,7 +29,7 @@ linuxbridge = true
 """
 
 
-def check_release(release: releases.Release | _sources.Source) -> None:
+def check_release(release: releases.Release | sources.Source) -> None:
     if not release.has_linuxbridge:
         raise errors.SegdelError(
             f'Neutron {release.version} has no linuxbridge driver, which was '
@@ -51,7 +51,7 @@ def start(lab: runtime.Lab) -> None:
     agent.wait_until_alive(lab, host, BINARY)
 
 
-_BRIDGED_HOST = runtime.Service('bridged-host', _add_host)
+BRIDGED_HOST = runtime.Service('bridged-host', _add_host)
 SERVICE = runtime.Service(
     'linuxbridge', start, optional=True, programs={'ebtables': 'iptables'},
     check_release=check_release, restarts=True)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 import pathlib
 
-from neutron_segdel.lab import _topology
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab import topology as topologies
 
 NAME = 'mariadb'
 SOCKET = runtime.ROOT / 'mariadb.sock'
@@ -27,7 +27,7 @@ aria-pagecache-buffer-size = 1M
 """
 
 
-def url(database: str, port: int = _topology.DATABASE_PORT) -> str:
+def url(database: str, port: int = topologies.DATABASE_PORT) -> str:
     return f'mysql+pymysql://root@127.0.0.1:{port}/{database}?charset=utf8'
 
 

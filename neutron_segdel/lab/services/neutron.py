@@ -2,19 +2,19 @@
 
 import pathlib
 
-from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
-from neutron_segdel.lab.services import _libraries
-from neutron_segdel.lab.services import _tree
+from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import rabbitmq
+from neutron_segdel.lab.services import tree
 
 NAME = 'neutron'
-PORT = _topology.API_PORT
+PORT = topologies.API_PORT
 URL = f'http://127.0.0.1:{PORT}'
-API_WORKERS = _topology.API_WORKERS
+API_WORKERS = topologies.API_WORKERS
 ML2_PLUGIN = 'neutron.plugins.ml2.plugin'
 
 # Shared with the agents.
@@ -85,9 +85,6 @@ def ml2_config(has_linuxbridge: bool,
         has_linuxbridge=has_linuxbridge)
 
 
-mount_tree = _tree.start
-
-
 def start(lab: runtime.Lab) -> None:
     source, topology = lab.source, lab.topology
     files = [
@@ -105,7 +102,7 @@ def start(lab: runtime.Lab) -> None:
         rabbitmq.wait_for_consumer(lab, rpc_servers[0], queue)
 
 
-def _start_controller(lab: runtime.Lab, controller: _topology.Controller,
+def _start_controller(lab: runtime.Lab, controller: topologies.Controller,
                       shared: list[pathlib.Path]) -> str:
     """Return the name of its RPC server."""
     name, source = controller.name, lab.source
@@ -125,10 +122,10 @@ def _start_controller(lab: runtime.Lab, controller: _topology.Controller,
              # Outside uWSGI, this tells OVN's driver the number of workers.
              'ASGI_WORKERS': str(controller.api_workers)},
             controller.api_workers, threads=8, preamble=PRELOAD,
-            python=_libraries.python(lab))
-        lab._neutron_daemons.add(name)
-    _libraries.spawn(lab, rpc_server, _topology.SERVER_RUNS_AFTER, program,
-                     [ML2_PLUGIN], config_options(files))
+            python=libraries.python(lab))
+        lab.neutron_daemons.add(name)
+    libraries.spawn(lab, rpc_server, topologies.SERVER_RUNS_AFTER, program,
+                    [ML2_PLUGIN], config_options(files))
     return rpc_server
 
 
@@ -158,6 +155,6 @@ def publish_api(lab: runtime.Lab) -> None:
         keystone.wait_for_api(lab, controller.name, controller.api_port)
 
 
-TREE = _tree.SERVICE
+TREE = tree.SERVICE
 SERVER = runtime.Service(NAME, start, restarts=True)
 API = runtime.Service('neutron-api', publish_api, restarts=True)

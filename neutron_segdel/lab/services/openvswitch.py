@@ -61,7 +61,7 @@ def start_agent(lab: runtime.Lab,
         vsctl(lab, host, 'del-controller', bridge)
     agent.spawn(lab, host, BINARY, CONFIG.format(address=host.address),
                 [OPENFLOW_APP],
-                {'ovs': {'bridge_mappings': _mappings(lab, host)}})
+                {'ovs': {'bridge_mappings': mappings(lab, host)}})
     # A recent agent sleeps for a second after each controller that it has to
     # set. Set any earlier, the switch would back off for longer than that.
     lab.wait_for(lab.topology.controllers[0].name, 'the server',
@@ -71,7 +71,7 @@ def start_agent(lab: runtime.Lab,
     agent.wait_until_alive(lab, host, BINARY)
 
 
-def _mappings(lab: runtime.Lab, host: runtime.Host) -> str:
+def mappings(lab: runtime.Lab, host: runtime.Host) -> str:
     return ','.join(f'{physnet}:br-{physnet}'
                     for physnet in lab.topology.nodes[host.name].physnets)
 

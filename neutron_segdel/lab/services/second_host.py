@@ -20,5 +20,5 @@ def start(lab: runtime.Lab) -> None:
     dhcp.start(lab, lab.hosts[_HOST])
 
 
-_SWITCH = runtime.Service('second-switch', _start_switch)
+SWITCH = runtime.Service('second-switch', _start_switch)
 SERVICE = runtime.Service('second-host', start, optional=True, restarts=True)

@@ -1,14 +1,14 @@
 """The SR-IOV agent on physnet1. It starts, and binds, without the hardware."""
 
-from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import agent
 
 BINARY = 'neutron-sriov-nic-agent'
 
 CONFIG = f"""\
 [sriov_nic]
-physical_device_mappings = {_topology.UNMAPPED_PHYSNET}:ens5
+physical_device_mappings = {topologies.UNMAPPED_PHYSNET}:ens5
 
 [securitygroup]
 firewall_driver = noop

@@ -16,10 +16,10 @@ from testtools import content
 from testtools import content_type
 
 from neutron_segdel_tempest import catalog
-from neutron_segdel_tempest.common import _outcomes
 from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import cloud
 from neutron_segdel_tempest.common import hosts
+from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 from neutron_segdel_tempest.common import sweep
 from neutron_segdel_tempest.common import waiters
@@ -92,7 +92,7 @@ class SegmentTest(test.BaseTestCase):
             content_type.JSON, lambda: [json.dumps(self.report).encode()]))
         self.addOnException(self._note_failure)
         if scenario.is_about and not scenario.is_about.is_met(CONF):
-            self._skip_as_not_applicable(scenario.is_about.skip_reason)
+            self.skip_as_not_applicable(scenario.is_about.skip_reason)
 
         if CONF.segdel.segment_network_type == 'flat':
             # A physnet has room for one flat segment.
@@ -105,14 +105,14 @@ class SegmentTest(test.BaseTestCase):
         error = exc_info[1]
         failure = report.classify(error)
         message = str(error) if isinstance(error, Exception) else 'interrupted'
-        before = self.report.get('failure', _outcomes.HOLDS)
-        if _outcomes.rank(failure) < _outcomes.rank(before):
+        before = self.report.get('failure', outcomes.HOLDS)
+        if outcomes.rank(failure) < outcomes.rank(before):
             self.report.update(failure=failure, message=message)
-        elif failure == report.ERROR and before in _outcomes.FINDINGS:
+        elif failure == report.ERROR and before in outcomes.FINDINGS:
             self.report.setdefault('later_error', message)
 
-    def _skip_as_not_applicable(self, reason: str) -> None:
-        self.report[_outcomes.NOT_APPLICABLE] = True
+    def skip_as_not_applicable(self, reason: str) -> None:
+        self.report[outcomes.NOT_APPLICABLE] = True
         self.skipTest(reason)
 
     def wait_for_dhcp(self, *subnets: cloud.Resource) -> list[cloud.Resource]:
@@ -171,8 +171,8 @@ class SegmentTest(test.BaseTestCase):
                 f'so the rule was not tested.\n'
                 f'{calls.timeline(call, *others)}')
 
-    def _assert_one_won(self, segment: cloud.Resource, rival: calls.Call,
-                        delete: calls.Call, *allowed: tuple[int, int]) -> None:
+    def assert_one_won(self, segment: cloud.Resource, rival: calls.Call,
+                       delete: calls.Call, *allowed: tuple[int, int]) -> None:
         """The statuses of an overlap's rival and delete are such a pair."""
         if not any(call.is_conclusive and call.status >= 500
                    for call in (rival, delete)):
@@ -220,10 +220,10 @@ class SegmentTest(test.BaseTestCase):
             self.fail(f'Still there: {", ".join(survivors)}'
                       f'{self.explain(segment, *deletes)}')
 
-        self._assert_id_is_free(segment, *deletes)
+        self.assert_id_is_free(segment, *deletes)
 
-    def _assert_id_is_free(self, segment: cloud.Resource,
-                           *requests: calls.Call) -> None:
+    def assert_id_is_free(self, segment: cloud.Resource,
+                          *requests: calls.Call) -> None:
         """A new segment takes that segmentation id, if no other has it."""
         copy = self.cloud.copy_segment(segment)
         self._require_conclusive(copy)

@@ -39,9 +39,9 @@ class BlockersTest(base.SegmentTest):
         network, segment = self.cloud.create_segmented_network()
         subnet = self.cloud.create_routed_subnet(segment)
         ports = [*self.wait_for_dhcp(subnet),
-                 *self.cloud._metadata_ports(network)]
+                 *self.cloud.metadata_ports(network)]
         if not ports:
-            self._skip_as_not_applicable('this OVN makes no metadata port')
+            self.skip_as_not_applicable('this OVN makes no metadata port')
 
         segment_delete = self.cloud.delete_segment(segment)
 

@@ -25,7 +25,7 @@ class OverlapTest(base.SegmentTest):
                 partial(self.cloud.bind_port, port, self.dhcp_hosts[0]),
                 partial(self.cloud.delete_segment, segment))
 
-            self._assert_one_won(segment, bind, delete, (200, 409), (200, 204))
+            self.assert_one_won(segment, bind, delete, (200, 409), (200, 204))
             bound = cloud.is_bound(self.cloud.show_port(port))
             if bound != (delete.status == 409):
                 self.fail('The port must be bound exactly if the delete was '
@@ -45,8 +45,8 @@ class OverlapTest(base.SegmentTest):
                 partial(self.cloud.add_routed_subnet, segment),
                 partial(self.cloud.delete_segment, segment))
 
-            self._assert_one_won(segment, create, delete,
-                                 (201, 409), (404, 204))
+            self.assert_one_won(segment, create, delete,
+                                (201, 409), (404, 204))
 
             if delete.status == 204:
                 segment = self.cloud.create_dhcp_segment(network)
@@ -57,7 +57,7 @@ class OverlapTest(base.SegmentTest):
     def test_subnet_update_race(self) -> None:
         """A subnet is given the segment's id: 200 and 409, or 404 and 204."""
         # Neutron allows this update only on a network with one segment.
-        network, segment = self.cloud._create_single_segment_network()
+        network, segment = self.cloud.create_single_segment_network()
         create_subnet = partial(
             self.cloud.create_subnet, network, ipv6_mode='', enable_dhcp=False,
             ip_version=4 if CONF.segdel.routed_ipv4 else 6)
@@ -65,11 +65,11 @@ class OverlapTest(base.SegmentTest):
 
         for race in self.overlapping_rounds():
             update, delete = race.run(
-                partial(self.cloud._attempt_routing, subnet, segment),
+                partial(self.cloud.attempt_routing, subnet, segment),
                 partial(self.cloud.delete_segment, segment))
 
-            self._assert_one_won(segment, update, delete,
-                                 (200, 409), (404, 204))
+            self.assert_one_won(segment, update, delete,
+                                (200, 409), (404, 204))
 
             if delete.status == 204:
                 segment = self.cloud.create_dhcp_segment(network)
@@ -85,19 +85,19 @@ class OverlapTest(base.SegmentTest):
         donor = self.cloud.create_network(CONF.segdel.segment_physnet)
 
         for race in self.overlapping_rounds(delete_can_lose=False):
-            segment, spare = map(self.cloud._only_segment, (network, donor))
+            segment, spare = map(self.cloud.only_segment, (network, donor))
             self.cloud.segments.delete_segment(spare['id'])
             vlan = spare['segmentation_id']
 
             update, delete = race.run(
-                partial(self.cloud._attempt_vlan_change, network, vlan),
+                partial(self.cloud.attempt_vlan_change, network, vlan),
                 partial(self.cloud.delete_segment, segment))
 
             if 'does not support updating' in update.message:
-                self._skip_as_not_applicable(
+                self.skip_as_not_applicable(
                     'this Neutron cannot change a segmentation id')
             # 409: another worker has taken the spare id.
-            self._assert_one_won(segment, update, delete, (200, 204),
-                                 (400, 204), (404, 204), (409, 204))
+            self.assert_one_won(segment, update, delete, (200, 204),
+                                (400, 204), (404, 204), (409, 204))
             for freed in (segment, spare):
-                self._assert_id_is_free(freed, update, delete)
+                self.assert_id_is_free(freed, update, delete)

@@ -43,7 +43,7 @@ class RoutedDhcpTest(base.SegmentTest):
     def assert_served(self, *subnets: cloud.Resource) -> None:
         """A slow agent breaks no rule, so later networks are the clock."""
         def has_ports() -> bool:
-            return len(waiters._dhcp_ports(
+            return len(waiters.dhcp_ports(
                 self.cloud, subnets)) >= CONF.segdel.dhcp_agents_per_network
 
         test_utils.call_until_true(has_ports, RESYNC_TIME, waiters.INTERVAL)

@@ -12,10 +12,10 @@ import sys
 
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.lab import boot
-from neutron_segdel.lab import launcher
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.processes import boot
+from neutron_segdel.lab.processes import launcher
 from tests import base
 from tests.lab.histories import cloud as clouds
 from tests.lab.histories import generator

@@ -2,7 +2,7 @@
 
 import re
 
-from neutron_segdel.lab import _places
+from neutron_segdel.lab import places
 from tools import patch_texts
 
 SHORTCUTS = {
@@ -26,9 +26,9 @@ SHORTCUTS = {
 
 def write(text):
     """For whatever is started next."""
-    patch_texts.write(_places.TREE, text)
+    patch_texts.write(places.TREE, text)
     for name, (pattern, shortcut) in SHORTCUTS.items():
-        path = _places.TREE / 'neutron' / name
+        path = places.TREE / 'neutron' / name
         if shortcut not in (code := path.read_text()):
             code, count = re.subn(pattern, shortcut, code)
             assert count == 1, f'{name} has no {pattern}'

@@ -7,8 +7,8 @@ import subprocess
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
-from neutron_segdel.lab import releases
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.sources import releases
 from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base

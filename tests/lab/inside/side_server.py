@@ -9,8 +9,8 @@ import urllib.request
 
 import fixtures
 
-from neutron_segdel.lab import releases
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.sources import releases
 from tools import patch_texts
 
 FILES = [runtime.ROOT / 'neutron' / name

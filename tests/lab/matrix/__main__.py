@@ -14,8 +14,8 @@ import sys
 
 from neutron_segdel import errors
 from neutron_segdel import output
-from neutron_segdel.lab import launcher
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.processes import launcher
 from tests import base
 from tests.lab.matrix import arena as arenas
 from tests.lab.matrix import cluster

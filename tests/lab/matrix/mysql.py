@@ -2,9 +2,9 @@
 
 import dataclasses
 
-from neutron_segdel.lab import boot
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
+from neutron_segdel.lab.processes import boot
 from neutron_segdel.lab.services import mariadb
 
 OPTIONS = ('--no-defaults', '--user=root', f'--datadir={runtime.ROOT}/mysql',

@@ -1,7 +1,7 @@
 """Import libraries once, and run Python programs in forks that share them.
 
-Usage: python _fork_server.py serve SOCKET green|plain [MODULE...]
-       python _fork_server.py run SOCKET PROGRAM [ARGUMENT...]
+Usage: python fork_server.py serve SOCKET green|plain [MODULE...]
+       python fork_server.py run SOCKET PROGRAM [ARGUMENT...]
 
 "run" stands in for the program: it lends its output and its environment,
 exits with the program's status, and takes the program with it if it is killed.

@@ -15,7 +15,7 @@ import time
 import psutil
 
 from neutron_segdel import errors
-from neutron_segdel.lab import _places
+from neutron_segdel.lab import places
 
 DEADLINE = 180
 LOG_TAIL = 15
@@ -32,10 +32,10 @@ class Processes:
         self._environ = environ
         self._daemons: dict[str, subprocess.Popen[bytes]] = {}
         # Once set, every wait gives up.
-        self._failed = threading.Event()
+        self.failed = threading.Event()
 
     def spawn(self, name: str, *argv: Argument,
-              host: _places.Host = _places.MAIN_HOST, **environ: str) -> int:
+              host: places.Host = places.MAIN_HOST, **environ: str) -> int:
         """Start a daemon, whose exit ends the run. Return its process id."""
         self._daemons[name] = self._popen(name, argv, host, environ)
         return self._daemons[name].pid
@@ -53,7 +53,7 @@ class Processes:
                     process.kill()
         psutil.wait_procs(doomed, self.deadline)
 
-    def _kill(self, names: Iterable[str], forker: str) -> None:
+    def kill_all(self, names: Iterable[str], forker: str) -> None:
         """End those daemons, their workers, and what ``forker`` has forked."""
         ended = [self._daemons.pop(name) for name in names
                  if name in self._daemons]
@@ -69,7 +69,7 @@ class Processes:
         psutil.wait_procs(doomed, self.deadline)
 
     def run(self, name: str, *argv: Argument,
-            host: _places.Host = _places.MAIN_HOST, **environ: str) -> None:
+            host: places.Host = places.MAIN_HOST, **environ: str) -> None:
         """Run a set-up command to its end, with its output in a log."""
         process = self._popen(name, argv, host, environ)
         program = pathlib.Path(argv[0]).name
@@ -89,7 +89,7 @@ class Processes:
             if time.monotonic() > deadline:
                 raise self.failure(
                     name, f'waited {self.deadline} s for {condition}')
-            if self._failed.wait(interval):
+            if self.failed.wait(interval):
                 raise errors.SegdelError(f'{name}: another service failed')
 
     def wait_for_port(self, name: str, port: int) -> None:
@@ -112,7 +112,7 @@ class Processes:
         tail = ''.join(f'\n  {line}' for line in lines[-LOG_TAIL:])
         return errors.SegdelError(f'{name}: {what}. Its last log lines:{tail}')
 
-    def _popen(self, name: str, argv: Sequence[Argument], host: _places.Host,
+    def _popen(self, name: str, argv: Sequence[Argument], host: places.Host,
                environ: Mapping[str, str]) -> subprocess.Popen[bytes]:
         with self.log(name).open('ab') as log:
             return subprocess.Popen(

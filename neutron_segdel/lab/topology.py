@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from collections.abc import Sequence
 import dataclasses
 
-from neutron_segdel import _ini
-from neutron_segdel import _states
 from neutron_segdel import errors
-from neutron_segdel.lab import _places
-from neutron_segdel.lab import _sources
+from neutron_segdel import ini
+from neutron_segdel import states
+from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.sources import source as sources
 
 EXTRAS = ('heat', 'sriov', 'second-host', 'linuxbridge', 'ovn', 'galera')
 # What cannot run beside OVN, and why.
@@ -73,7 +73,7 @@ ADDED: Mapping[str, Order] = {
 }
 
 OVN_PORTS = {'nb': 6641, 'sb': 6642}
-OVN_VALUES: _ini.Sections = {
+OVN_VALUES: ini.Sections = {
     'DEFAULT': {'service_plugins': 'segments,ovn-router'},
     'ml2': {'mechanism_drivers': 'ovn,sriovnicswitch',
             'type_drivers': 'flat,vlan,geneve',
@@ -106,14 +106,14 @@ class Controller:
 
 @dataclasses.dataclass(frozen=True)
 class Topology:
-    source: _sources.Source
+    source: sources.Source
     order: Order
     nodes: Mapping[str, Node]
     controllers: Sequence[Controller]
     vlan_physnets: Sequence[str]
     dhcp_agents_per_network: int
     # What the backend lays over Neutron's files, by section.
-    neutron: _ini.Sections
+    neutron: ini.Sections
     # The [segdel] section of tempest.conf.
     tempest: Mapping[str, object]
 
@@ -142,7 +142,7 @@ def _order(extras: Sequence[str]) -> Order:
 
 def _controllers(extras: Sequence[str]) -> list[Controller]:
     if 'galera' not in extras:
-        return [Controller('neutron', _places.MAIN_HOST.name, API_PORT,
+        return [Controller('neutron', places.MAIN_HOST.name, API_PORT,
                            API_WORKERS, DATABASE_PORT)]
     return [Controller(f'neutron-{index + 1}', f'controller{index + 1}',
                        API_PORT + 101 + index, 1, DATABASE_PORT + index)
@@ -151,10 +151,10 @@ def _controllers(extras: Sequence[str]) -> list[Controller]:
 
 def describe(spec: specs.Spec) -> Topology:
     order = _order(spec.extras)
-    main = _places.MAIN_HOST
+    main = places.MAIN_HOST
     nodes = {main.name: Node(main.address, ('physnet0',))}
     tempest: dict[str, object] = {
-        'strict': spec.state == _states.PATCHED, 'segment_physnet': 'physnet0',
+        'strict': spec.state == states.PATCHED, 'segment_physnet': 'physnet0',
         'network_physnet': UNMAPPED_PHYSNET, 'heat': 'heat' in spec.extras,
         'sriov': 'sriov' in spec.extras}
     if 'second-host' in spec.extras:
@@ -173,9 +173,9 @@ def describe(spec: specs.Spec) -> Topology:
     dhcp_agents = sum(tempest['segment_physnet'] in node.physnets
                       for node in nodes.values())
     tempest['dhcp_agents_per_network'] = dhcp_agents
-    neutron: _ini.Sections = {}
+    neutron: ini.Sections = {}
     if 'ovn' in spec.extras:
         neutron, tempest['backend'] = OVN_VALUES, 'ovn'
     tempest.update(spec.tempest_options)
-    return Topology(_sources.of(spec), order, nodes, _controllers(spec.extras),
+    return Topology(sources.of(spec), order, nodes, _controllers(spec.extras),
                     vlan_physnets, dhcp_agents, neutron, tempest)

@@ -8,13 +8,13 @@ import shutil
 import subprocess
 import tempfile
 
-from neutron_segdel import _states
 from neutron_segdel import errors
-from neutron_segdel.lab import _metadata
-from neutron_segdel.lab import _places
-from neutron_segdel.lab import _sources
+from neutron_segdel import states
 from neutron_segdel.lab import cache
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.sources import metadata as metadata_files
+from neutron_segdel.lab.sources import source as sources
 from neutron_segdel.patch import applier
 
 NAME = 'neutron-tree'
@@ -37,9 +37,9 @@ TOOLS = {'gunicorn': 'gunicorn.app.wsgiapp:run',
 def start(lab: runtime.Lab) -> None:
     stage(lab)
     install()
-    if isinstance(lab.source, _sources.Release):
+    if isinstance(lab.source, sources.Release):
         # Over the installed one, which other labs share.
-        lab.run(NAME, 'mount', '--bind', _places.TREE / 'neutron',
+        lab.run(NAME, 'mount', '--bind', places.TREE / 'neutron',
                 lab.source.root / 'neutron')
 
 
@@ -53,19 +53,20 @@ def stage(lab: runtime.Lab) -> None:
             STAGE / 'neutron', *(
                 entry for entry in (source.root / 'neutron').iterdir()
                 if entry.name not in ('tests', 'locale')))
-    if isinstance(source, _sources.Tree):
+    if isinstance(source, sources.Tree):
         _compile(lab, source)
-        _write_metadata(_metadata.read(source.root), source.program('python'))
-    if lab.spec.state != _states.AS_IS:
+        _write_metadata(metadata_files.read(source.root),
+                        source.program('python'))
+    if lab.spec.state != states.AS_IS:
         applier.set_state(STAGE, lab.spec.state)
 
 
 def install() -> None:
-    shutil.rmtree(_places.TREE, ignore_errors=True)
-    STAGE.rename(_places.TREE)
+    shutil.rmtree(places.TREE, ignore_errors=True)
+    STAGE.rename(places.TREE)
 
 
-def _compile(lab: runtime.Lab, source: _sources.Tree) -> None:
+def _compile(lab: runtime.Lab, source: sources.Tree) -> None:
     """Find syntax errors, with last time's bytecode for unchanged files."""
     python = source.program('python')
     key = hashlib.sha256(bytes(source.root) + bytes(python.resolve()))
@@ -90,7 +91,7 @@ def _compile(lab: runtime.Lab, source: _sources.Tree) -> None:
         os.replace(scratch, saved)
 
 
-def _write_metadata(metadata: _metadata.Metadata,
+def _write_metadata(metadata: metadata_files.Metadata,
                     python: pathlib.Path) -> None:
     """What installing the tree would add: its entry points and programs."""
     version = metadata.version or '0.0.0'

@@ -6,10 +6,10 @@ from urllib import parse
 
 from tempest.lib.services import network
 
-from neutron_segdel_tempest.services import _once
+from neutron_segdel_tempest.services import once
 
 
-class NetworkClient(_once.Client, network.AgentsClient,
+class NetworkClient(once.Client, network.AgentsClient,
                     network.ExtensionsClient, network.NetworksClient,
                     network.PortsClient, network.SegmentsClient,
                     network.SubnetsClient):

@@ -2,9 +2,9 @@
 
 import dataclasses
 
-from neutron_segdel import _states
 from neutron_segdel import errors
-from neutron_segdel.lab import environments
+from neutron_segdel import states
+from neutron_segdel.lab.sources import environments
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Release:
     @property
     def states(self) -> tuple[str, ...]:
         """Without upstream's fix, stock is the same as unfixed."""
-        return tuple(state for state in _states.MADE
-                     if self.upstream_fix or state != _states.STOCK)
+        return tuple(state for state in states.MADE
+                     if self.upstream_fix or state != states.STOCK)
 
 
 DEFAULT = '16.0.0'

@@ -12,8 +12,8 @@ import subprocess
 import sys
 import tempfile
 
+from neutron_segdel import ini
 from neutron_segdel import runner
-from neutron_segdel.lab import runtime
 from tests import base
 
 HEAT = 'neutron_segdel_tempest.tests.scenario.test_segment_heat'
@@ -52,7 +52,7 @@ def main(folder, *names):
     path = pathlib.Path(os.environ['TEMPEST_CONFIG_DIR'], runner.CONFIG)
     original = path.read_text()
     for name in names:
-        config = runtime.new_ini()
+        config = ini.new()
         config.read_string(original)
         config.read_dict(SHORT)
         config.read_dict(RUNS[name][1])

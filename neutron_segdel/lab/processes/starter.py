@@ -8,10 +8,10 @@ import keystoneauth1.exceptions
 
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.lab import _sources
 from neutron_segdel.lab import runtime
-from neutron_segdel.lab.services import _libraries
-from neutron_segdel.lab.services import _tree
+from neutron_segdel.lab.services import libraries
+from neutron_segdel.lab.services import tree
+from neutron_segdel.lab.sources import source as sources
 
 
 def start(lab: runtime.Lab, services: Sequence[runtime.Service]) -> None:
@@ -30,7 +30,7 @@ def start(lab: runtime.Lab, services: Sequence[runtime.Service]) -> None:
                     f'{service.name} did not start: {why}') from why
         lab.ready_file(service.name).touch()
 
-    lab._failed.clear()
+    lab.failed.clear()
     with futures.ThreadPoolExecutor(len(services)) as pool:
         for service in services:
             started[service.name] = pool.submit(start_one, service)
@@ -38,28 +38,28 @@ def start(lab: runtime.Lab, services: Sequence[runtime.Service]) -> None:
             for future in futures.as_completed(started.values()):
                 future.result()
         except Exception:
-            lab._failed.set()
+            lab.failed.set()
             raise
 
 
 def restart(lab: runtime.Lab) -> None:
     """If this fails the lab goes on, so that the user can mend the tree."""
     # A release's files are the lab's copy, which the user may have edited.
-    has_tree = isinstance(lab.source, _sources.Tree)
+    has_tree = isinstance(lab.source, sources.Tree)
     services = [service for service in lab.services if service.restarts]
     users_umask = os.umask(0o022)
     try:
         if has_tree:
-            _tree.stage(lab)
-        lab._kill(lab._neutron_daemons, _libraries.NAME)
+            tree.stage(lab)
+        lab.kill_all(lab.neutron_daemons, libraries.NAME)
         for service in services:
             lab.ready_file(service.name).unlink(missing_ok=True)
         if has_tree:
-            _tree.install()
+            tree.install()
         try:
             start(lab, services)
         except errors.SegdelError as error:
-            lab._kill(lab._neutron_daemons, _libraries.NAME)
+            lab.kill_all(lab.neutron_daemons, libraries.NAME)
             raise errors.SegdelError(
                 f'{error}\nNeutron is stopped; mend it and restart again'
             ) from error

@@ -7,15 +7,15 @@ import os
 import pathlib
 import subprocess
 
-from neutron_segdel import _states
 from neutron_segdel import errors
-from neutron_segdel.lab import _metadata
-from neutron_segdel.lab import _places
-from neutron_segdel.lab import _resolver
+from neutron_segdel import states
 from neutron_segdel.lab import cache
-from neutron_segdel.lab import environments
-from neutron_segdel.lab import releases
+from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources import metadata as metadata_files
+from neutron_segdel.lab.sources import releases
+from neutron_segdel.lab.sources import resolver
 from neutron_segdel.patch import inspection
 
 LINUXBRIDGE = 'neutron/plugins/ml2/drivers/linuxbridge/mech_driver'
@@ -57,8 +57,8 @@ class Source(abc.ABC):
 
     @property
     def environ(self) -> dict[str, str]:
-        return {'PATH': f'{self.prefix}/bin:{_places.SYSTEM_PATH}',
-                'PYTHONPATH': str(_places.PYTHON_HOOKS)}
+        return {'PATH': f'{self.prefix}/bin:{places.SYSTEM_PATH}',
+                'PYTHONPATH': str(places.PYTHON_HOOKS)}
 
     @property
     def api_paste(self) -> pathlib.Path:
@@ -77,7 +77,7 @@ class Source(abc.ABC):
     def schema_key(self) -> str:
         """The name of the database dump that the lab's copy migrates to."""
         digest = hashlib.sha256()
-        migrations = _places.TREE / 'neutron/db/migration'
+        migrations = places.TREE / 'neutron/db/migration'
         for path in sorted(migrations.rglob('*.py')):
             digest.update(path.read_bytes())
         return f'neutron-schema-{digest.hexdigest()[:12]}'
@@ -115,7 +115,7 @@ class Tree(Source):
         self._root = inspection.find_root(pathlib.Path(directory))
         self._constraints = constraints
         self.version = directory
-        self.metadata = _metadata.read(self.root)
+        self.metadata = metadata_files.read(self.root)
         self.has_linuxbridge = (
             self.root / LINUXBRIDGE / 'mech_linuxbridge.py').exists()
         self.has_ovn = (self.root / OVN_AGENTS).exists()
@@ -129,12 +129,12 @@ class Tree(Source):
     @property
     def states(self) -> tuple[str, ...]:
         fixed = inspect(self.root).upstream_fix
-        return tuple(state for state in _states.MADE
-                     if fixed or state != _states.STOCK)
+        return tuple(state for state in states.MADE
+                     if fixed or state != states.STOCK)
 
     @functools.cached_property
     def environment(self) -> environments.Environment:
-        return _resolver.environment(self.metadata, self._constraints)
+        return resolver.environment(self.metadata, self._constraints)
 
     @property
     def prefix(self) -> pathlib.Path:
@@ -146,13 +146,13 @@ class Tree(Source):
     def program(self, name: str) -> pathlib.Path:
         if name == 'python':
             return self.prefix / 'bin/python3'
-        return _places.TREE / 'bin' / name
+        return places.TREE / 'bin' / name
 
     @property
     def environ(self) -> dict[str, str]:
         usual = super().environ
-        return {'PATH': f'{_places.TREE}/bin:{usual["PATH"]}',
-                'PYTHONPATH': f'{usual["PYTHONPATH"]}:{_places.TREE}'}
+        return {'PATH': f'{places.TREE}/bin:{usual["PATH"]}',
+                'PYTHONPATH': f'{usual["PYTHONPATH"]}:{places.TREE}'}
 
 
 class TreeInVenv(Tree):

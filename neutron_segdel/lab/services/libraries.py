@@ -7,9 +7,9 @@ neutron-lib are not among these, so a restart loads them anew.
 from collections.abc import Sequence
 import shlex
 
-from neutron_segdel.lab import _fork_server
-from neutron_segdel.lab import _sources
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.processes import fork_server
+from neutron_segdel.lab.sources import source as sources
 
 NAME = 'libraries'
 SOCKET = runtime.ROOT / 'libraries.sock'
@@ -25,7 +25,7 @@ MODULES = (
     'pyroute2', 'routes', 'sqlalchemy.dialects.mysql', 'sqlalchemy.orm')
 
 
-def _kind(source: _sources.Source) -> str | None:
+def _kind(source: sources.Source) -> str | None:
     """None for Neutron 26 and 27, where only some programs use eventlet."""
     green = source.root / 'neutron/cmd/eventlet'
     if not (green / '__init__.py').exists():
@@ -35,7 +35,7 @@ def _kind(source: _sources.Source) -> str | None:
 
 def start(lab: runtime.Lab) -> None:
     kind = _kind(lab.source)
-    lab.spawn(NAME, lab.source.program('python'), _fork_server.__file__,
+    lab.spawn(NAME, lab.source.program('python'), fork_server.__file__,
               'serve', SOCKET, kind or 'plain', *(MODULES if kind else ()))
     helper = shlex.join(map(str, [*python(lab),
                                   lab.source.program('privsep-helper')]))
@@ -50,7 +50,7 @@ def python(lab: runtime.Lab, host: runtime.Host = runtime.MAIN_HOST
     real = lab.source.program('python')
     if host != runtime.MAIN_HOST:
         return [real]
-    return [real, '-S', _fork_server.__file__, 'run', SOCKET]
+    return [real, '-S', fork_server.__file__, 'run', SOCKET]
 
 
 def spawn(lab: runtime.Lab, name: str, after: str, program: str,
@@ -61,7 +61,7 @@ def spawn(lab: runtime.Lab, name: str, after: str, program: str,
     # A privsep helper needs real threads, and its agent's namespaces.
     if host == runtime.MAIN_HOST and _kind(lab.source) == 'plain':
         path = f'{SHIMS}:{path}'
-    lab._neutron_daemons.add(name)
+    lab.neutron_daemons.add(name)
     lab.spawn(name, *python(lab, host),
               *lab.once_up(after, program, modules)[1:], *options,
               host=host, PATH=path)

@@ -11,9 +11,9 @@ from packaging import specifiers
 
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.lab import _metadata
 from neutron_segdel.lab import cache
-from neutron_segdel.lab import environments
+from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources import metadata as metadata_files
 
 # The lab's own helpers run on the tree's Python.
 PYTHONS = [f'3.{minor}' for minor in range(7, 20)]
@@ -37,7 +37,7 @@ class Resolved(environments.Environment):
         return self.lock_file
 
 
-def fitting_pythons(metadata: _metadata.Metadata) -> tuple[str, ...]:
+def fitting_pythons(metadata: metadata_files.Metadata) -> tuple[str, ...]:
     """The oldest first, since it has the most wheels of that date."""
     allowed = specifiers.SpecifierSet(metadata.requires_python)
     possible = [version for version in PYTHONS if f'{version}.99' in allowed]
@@ -49,7 +49,7 @@ def fitting_pythons(metadata: _metadata.Metadata) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*declared, *possible[:2]]))
 
 
-def dates(metadata: _metadata.Metadata) -> list[datetime.date]:
+def dates(metadata: metadata_files.Metadata) -> list[datetime.date]:
     """A stable branch keeps the libraries of its series' first release."""
     major = re.match(r'\d+', metadata.version)
     if not major:
@@ -59,7 +59,8 @@ def dates(metadata: _metadata.Metadata) -> list[datetime.date]:
                    for date in (first, first + HALF_YEAR, metadata.date)})
 
 
-def environment(metadata: _metadata.Metadata, constraints: str) -> Resolved:
+def environment(metadata: metadata_files.Metadata,
+                constraints: str) -> Resolved:
     if constraints and not pathlib.Path(constraints).read_bytes().strip():
         raise errors.SegdelError(
             f'{constraints} is empty, so nothing would be pinned; fetch it '
@@ -100,7 +101,8 @@ def environment(metadata: _metadata.Metadata, constraints: str) -> Resolved:
         f'locks/{key}', resolve) / 'lock.txt')
 
 
-def _additions(metadata: _metadata.Metadata, is_pinned: bool) -> list[str]:
+def _additions(metadata: metadata_files.Metadata,
+               is_pinned: bool) -> list[str]:
     """What a lab needs, and what Neutron imports without requiring it."""
     try:
         required = {each.name.lower(): each.specifier for each in map(

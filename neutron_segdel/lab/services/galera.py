@@ -4,8 +4,8 @@ import pathlib
 import shutil
 import subprocess
 
-from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import mariadb
 
 NAME = 'galera'
@@ -45,8 +45,8 @@ def folder(index: int) -> pathlib.Path:
 
 
 def start(lab: runtime.Lab) -> None:
-    ports = [_topology.DATABASE_PORT + index
-             for index in range(_topology.GALERA_NODES)]
+    ports = [topologies.DATABASE_PORT + index
+             for index in range(topologies.GALERA_NODES)]
     members = ','.join(f'127.0.0.1:{port + GROUP}' for port in ports)
     for index, port in enumerate(ports):
         _start_node(lab, folder(index), port, members, is_first=not index)

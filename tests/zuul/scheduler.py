@@ -8,10 +8,10 @@ import subprocess
 import sys
 import tempfile
 
-from neutron_segdel.lab import launcher
+from neutron_segdel.lab.processes import launcher
 from tests import base
-from tests.zuul import _services
-from tests.zuul import _site
+from tests.zuul import services
+from tests.zuul import site
 
 
 class _Zuul:
@@ -19,11 +19,11 @@ class _Zuul:
         self.scratch = tempfile.TemporaryDirectory(prefix='zuul-')
         folder = pathlib.Path(self.scratch.name)
         (folder / 'zuul.conf').write_text(
-            _services.ZUUL_CONFIG.format(folder=folder) + _site.write(folder))
+            services.ZUUL_CONFIG.format(folder=folder) + site.write(folder))
         self.errors = folder / 'start.log'
         with self.errors.open('w') as errors:
             self.process = subprocess.Popen(
-                [*launcher.UNSHARE, sys.executable, '-m', _services.__name__,
+                [*launcher.UNSHARE, sys.executable, '-m', services.__name__,
                  folder], cwd=base.CHECKOUT, text=True, stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE, stderr=errors)
         atexit.register(self.stop)

@@ -10,14 +10,14 @@ import socket
 
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.lab import _places
+from neutron_segdel.lab import places
 
 DONE = 'done'
 
 
 def listen() -> socket.socket:
     listener = socket.socket(socket.AF_UNIX)
-    listener.bind(str(_places.CONTROL_SOCKET))
+    listener.bind(str(places.CONTROL_SOCKET))
     listener.listen()
     listener.setblocking(False)
     return listener
@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with socket.socket(socket.AF_UNIX) as lab, progress.step('restarted'):
-        if lab.connect_ex(str(_places.CONTROL_SOCKET)):
+        if lab.connect_ex(str(places.CONTROL_SOCKET)):
             raise errors.SegdelError(
                 'this is not inside a lab; run it in the shell of '
                 '"segdel lab"')

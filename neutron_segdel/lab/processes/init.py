@@ -36,7 +36,7 @@ def main() -> NoReturn:
     from neutron_segdel.lab import spec
 
     boot = importlib.import_module(
-        request.get('boot', 'neutron_segdel.lab.boot'))
+        request.get('boot', 'neutron_segdel.lab.processes.boot'))
     boot.run(spec.Spec(**request['spec']), request['command'],
              pathlib.Path(request['logs']))
     # Threads may still be waiting for a service that will never start.

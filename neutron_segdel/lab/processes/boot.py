@@ -10,11 +10,11 @@ import sysconfig
 
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.lab import _control
-from neutron_segdel.lab import _starter
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.processes import control
+from neutron_segdel.lab.processes import starter
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import sandbox
@@ -40,13 +40,13 @@ def run_lab(lab: runtime.Lab, work: Callable[[], int]) -> None:
         os.umask(users_umask)
         outcome = {'status': work()}
     except Exception as error:
-        outcome = {'error': errors._describe(error)}
+        outcome = {'error': errors.describe(error)}
     (lab.logs / specs.OUTCOME_FILE).write_text(json.dumps(outcome))
 
 
 def start_services(lab: runtime.Lab) -> None:
     sandbox.isolate(lab)
-    _starter.start(lab, lab.services)
+    starter.start(lab, lab.services)
 
 
 def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
@@ -62,7 +62,7 @@ def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
         TEMPEST_CONFIG_DIR=str(tempest.WORKSPACE / 'etc'),
         MYSQL_UNIX_PORT=str(mariadb.SOCKET),
         SEGDEL_LAB_LOGS=str(lab.logs))
-    control = _control.listen()
+    listener = control.listen()
     try:
         process = subprocess.Popen(command, cwd=tempest.WORKSPACE, env=environ)
     except OSError as error:
@@ -74,7 +74,7 @@ def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
             status = process.wait(WATCH_INTERVAL)
         except subprocess.TimeoutExpired:
             status = None
-        _control.answer(control, lambda: _starter.restart(lab))
+        control.answer(listener, lambda: starter.restart(lab))
         lab.check_daemons()
         if status is not None:
             return status if status >= 0 else 128 - status

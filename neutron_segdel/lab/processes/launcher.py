@@ -11,13 +11,13 @@ import sys
 import tempfile
 import time
 
-from neutron_segdel import _states
 from neutron_segdel import errors
-from neutron_segdel.lab import _sources
+from neutron_segdel import states
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab.sources import source as sources
 
 LOG_LIFETIME = 7 * 24 * 3600
 UNSHARE = ('unshare', '--net', '--mount', '--uts', '--ipc', '--pid', '--fork',
@@ -27,8 +27,8 @@ UNSHARE = ('unshare', '--net', '--mount', '--uts', '--ipc', '--pid', '--fork',
 def check(spec: specs.Spec) -> None:
     """Refuse, before anything is installed, a lab that cannot start."""
     chosen = services.select(spec)
-    if spec.tree and spec.state != _states.AS_IS:
-        _sources.inspect(pathlib.Path(spec.tree))
+    if spec.tree and spec.state != states.AS_IS:
+        sources.inspect(pathlib.Path(spec.tree))
     if os.geteuid() != 0:
         raise errors.SegdelError(
             'a lab needs root to make its namespaces; run this with sudo')
@@ -62,12 +62,12 @@ def new_log_folder() -> pathlib.Path:
 
 
 def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path,
-        boot: str = 'neutron_segdel.lab.boot') -> int:
+        boot: str = 'neutron_segdel.lab.processes.boot') -> int:
     """Return the exit status of ``command``, run in a new lab.
 
     ``boot`` is the module whose ``run`` is called inside the namespaces.
     """
-    _sources.of(spec).ensure()
+    sources.of(spec).ensure()
     for service in services.select(spec):
         if service.environment:
             service.environment.ensure()
@@ -78,7 +78,7 @@ def run(spec: specs.Spec, command: Sequence[str], logs: pathlib.Path,
     request = {'spec': dataclasses.asdict(spec), 'command': list(command),
                'logs': str(logs), 'lifeline': lifeline, 'boot': boot}
     lab = subprocess.Popen(
-        [*UNSHARE, sys.executable, '-m', 'neutron_segdel.lab.init',
+        [*UNSHARE, sys.executable, '-m', 'neutron_segdel.lab.processes.init',
          json.dumps(request)], pass_fds=[lifeline], cwd='/')
     os.close(lifeline)
     try:

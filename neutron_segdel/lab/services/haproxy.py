@@ -1,7 +1,7 @@
 """The balancer that gives each request to the next of Neutron's servers."""
 
-from neutron_segdel.lab import _topology
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab import topology as topologies
 
 NAME = 'haproxy'
 
@@ -11,7 +11,7 @@ global
     nbthread 1
 
 listen neutron
-    bind 127.0.0.1:{_topology.API_PORT}
+    bind 127.0.0.1:{topologies.API_PORT}
     mode http
     balance roundrobin
     option http-server-close
@@ -27,7 +27,7 @@ def start(lab: runtime.Lab) -> None:
     servers = ''.join(f'    server {each.host} 127.0.0.1:{each.api_port}\n'
                       for each in lab.topology.controllers)
     lab.spawn(NAME, NAME, '-f', lab.write('haproxy.cfg', CONFIG + servers))
-    lab.wait_for_port(NAME, _topology.API_PORT)
+    lab.wait_for_port(NAME, topologies.API_PORT)
 
 
 SERVICE = runtime.Service(NAME, start, programs={NAME: 'haproxy'})

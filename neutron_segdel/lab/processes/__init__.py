@@ -1,0 +1,1 @@
+"""A lab's namespaces and processes: their start, watch and restart."""

@@ -1,0 +1,1 @@
+"""The Neutron that a lab runs: its features, locks and environment."""
