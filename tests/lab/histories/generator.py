@@ -22,8 +22,8 @@ PLOTS = (
     (('map second physnet0',), ('metadata forced',)),
     # An operator empties the agents, as before their maintenance. Left to
     # itself, Neutron would undo that for all on any one network's resync.
-    (('scheduling manual',), ('drain lab, drain second',)),
-    (('scheduling manual',), ('drain lab, drain second, servers stock',)),
+    ((), ('scheduling manual, drain lab, drain second',)),
+    ((), ('scheduling manual, drain lab, drain second, servers stock',)),
 )
 METADATA = ('off', 'forced', 'isolated')
 
@@ -42,7 +42,7 @@ def generate(seed, count):
             for step in between:
                 steps += [*network.changes(),
                           *step.replace('HOST', host).split(', ')]
-                if step.startswith('drain'):
+                if 'drain' in step:
                     steps += network.new_demand()
             history = histories.History((*steps, *network.changes()),
                                         name=f'seed {seed}, history {index}')
@@ -90,10 +90,12 @@ class Network:
         return self.draw(moves)()
 
     def new_demand(self):
-        """Only a new subnet gets a drained network an agent again."""
-        if self.subnets and self.dice.random() < 0.5:
-            return self.replace_subnet()
-        return self.add_subnet()
+        """A new subnet, and an agent that reaches it."""
+        steps = (self.replace_subnet() if self.subnets and
+                 self.dice.random() < 0.5 else self.add_subnet())
+        segment, _ = list(self.subnets.values())[-1]
+        place, _ = self.segments.get(segment, ('', 0))
+        return [*steps, f'host {"second" if place == "physnet3" else "lab"}']
 
     def new_name(self, prefix):
         self.names += 1
