@@ -14,6 +14,7 @@ from neutron_segdel import errors
 COMMANDS = {
     'prove': ('prove', 'show the bug and its fix on real Neutron'),
     'lab': ('lab.command', 'run a command or a shell in a throwaway Neutron'),
+    'attach': ('lab.processes.attach', 'enter a lab that is running'),
     'restart': ('lab.processes.control', 'inside a lab, restart Neutron'),
     'patch': ('patch.command', 'show or change the state of a Neutron tree'),
     'check': ('check.command', 'tell whether an existing cloud is affected'),

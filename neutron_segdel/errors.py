@@ -1,5 +1,6 @@
 """Exit statuses, and the error that the command reports in words."""
 
+import errno
 import os
 import select
 import signal
@@ -19,6 +20,10 @@ class SegdelError(Exception):
 def describe(error: Exception) -> str:
     if isinstance(error, SegdelError):
         return str(error)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        where = f' that has {error.filename}' if error.filename else ''
+        return (f'the disk{where} is full; free some space, or set '
+                'SEGDEL_CACHE_DIR to a folder on another')
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return (f'unexpected {type(error).__name__}: {error} (at '
             f'{frame.filename}:{frame.lineno}); please report this')

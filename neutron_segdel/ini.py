@@ -22,8 +22,10 @@ def new(*layers: str | Sections) -> configparser.ConfigParser:
     return ini
 
 
-def write(path: pathlib.Path, *layers: str | Sections) -> pathlib.Path:
+def write(path: pathlib.Path, *layers: str | Sections,
+          header: str = '') -> pathlib.Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open('w') as file:
+        file.write(header)
         new(*layers).write(file)
     return path

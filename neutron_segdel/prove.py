@@ -18,6 +18,7 @@ from neutron_segdel import states
 from neutron_segdel import verdict
 from neutron_segdel.lab import command as lab_command
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab import tracebacks
 from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.sources import releases
@@ -79,6 +80,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument('--all', action='store_true', help='every release')
     lab_command.add_tree_arguments(parser, which)
     lab_command.add_with_argument(parser)
+    lab_command.add_settings_arguments(parser)
     parser.add_argument(
         '--state', dest='states', choices=states.RUNNABLE, action='append',
         help='repeatable (default: unfixed, stock and patched)')
@@ -95,18 +97,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help='also write the results there')
 
 
-def plan(args: argparse.Namespace) -> list[specs.Spec]:
+def plan(args: argparse.Namespace,
+         default: str = releases.DEFAULT) -> list[specs.Spec]:
     versions = (releases.RELEASES if args.all
-                else dict.fromkeys(args.neutron or [releases.DEFAULT]))
+                else dict.fromkeys(args.neutron or [default]))
     tempest = {'strict': 'true'}
     if args.rounds:
         tempest['rounds'] = str(args.rounds)
     if rules := getattr(args, 'rules', None):
         tempest['rules'] = ','.join(rules)
-    stateless = [specs.Spec(version, extras=args.extras,
-                            tempest_options=tempest,
+    stateless = [specs.Spec(version, tempest_options=tempest,
                             timeout=getattr(args, 'timeout', None),
-                            **lab_command.tree_fields(args))
+                            **lab_command.spec_fields(args))
                  for version in versions]
     return [dataclasses.replace(spec, state=state) for spec in stateless
             for state in dict.fromkeys(getattr(args, 'states', None) or
@@ -139,6 +141,21 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
     return found
 
 
+def _explain(done: Run, logs: pathlib.Path) -> str:
+    """Why a run is not as required, with what Neutron has logged."""
+    if not any(logs.glob('*.log')):
+        return done.error or 'the lab has left no log'
+    logged = tracebacks.Logs(done.spec, logs)
+    state, rules = done.spec.state, _rules(done.spec)
+    why = done.error or verdict.explain([
+        dataclasses.replace(result, message='\n'.join(filter(None, [
+            result.message, logged.of_requests(result.message)])))
+        for result in verdict.surprises(done.results, state, rules)
+    ], state, rules) + f'\nThe logs are kept in {logs}'
+    others = logged.others()
+    return f'{others}\n{why}' if others else why
+
+
 def add_run(spec: specs.Spec, runs: list[Run]) -> None:
     """However the lab ends, add what is known to ``runs``."""
     logs = launcher.new_log_folder()
@@ -155,13 +172,10 @@ def add_run(spec: specs.Spec, runs: list[Run]) -> None:
         done = Run(spec, _known_results(spec, logs, error), error)
         runs.append(done)
 
-    if not done.exit_status:
-        shutil.rmtree(logs)
-    elif not error:
-        why = verdict.explain(done.results, spec.state, _rules(spec))
-        progress.say(f'{why}\nThe logs are kept in {logs}')
+    if done.exit_status:
+        progress.say(_explain(done, logs))
     else:
-        progress.say(error)
+        shutil.rmtree(logs)
 
 
 def summary(runs: list[Run]) -> str:
@@ -176,9 +190,9 @@ def summary(runs: list[Run]) -> str:
 
 
 def run(args: argparse.Namespace) -> int:
-    planned = plan(args)
-    for spec in planned:
-        launcher.check(spec)
+    planned = lab_command.check_or_take_newest(
+        lambda default: plan(args, default),
+        bool(args.all or args.neutron or getattr(args, 'tree', None)))
     output.check_writable(args.json)
 
     runs: list[Run] = []

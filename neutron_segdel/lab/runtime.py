@@ -12,6 +12,7 @@ from neutron_segdel import ini as inis
 from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import topology as topologies
+from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.processes import head_start
 from neutron_segdel.lab.processes import supervisor
 from neutron_segdel.lab.sources import environments
@@ -22,6 +23,8 @@ PYTHON_HOOKS = places.PYTHON_HOOKS
 Host = places.Host
 MAIN_HOST = places.MAIN_HOST
 Argument = supervisor.Argument
+GENERATED = ('# Generated; do not edit. Settings for Neutron go in '
+             f'{user_settings.FOLDER}/*.conf\n')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,9 +77,10 @@ class Lab(supervisor.Processes):
     def ini(self, name: str, text: str) -> configparser.ConfigParser:
         return inis.new(text, *self._settings(name))
 
-    def write_ini(self, name: str, text: str,
-                  *values: inis.Sections) -> pathlib.Path:
-        return inis.write(ROOT / name, text, *values, *self._settings(name))
+    def write_ini(self, name: str, text: str, *values: inis.Sections,
+                  header: str = GENERATED) -> pathlib.Path:
+        return inis.write(ROOT / name, text, *values, *self._settings(name),
+                          header=header)
 
     def ready_file(self, service_name: str) -> pathlib.Path:
         """It exists once that service is up."""

@@ -23,6 +23,9 @@ class Spec:
     tree: str = ''
     constraints: str = ''
     venv: str = ''
+    # The user's own files of settings for Neutron, and its debug log.
+    configs: Sequence[str] = ()
+    debug: bool = False
 
     @property
     def title(self) -> str:

@@ -74,6 +74,12 @@ def attempt(request: str, send: Callable[[], Any]) -> Call:
                 error.get('type', ''), error.get('message', ''))
 
 
+def request_id_of(error: BaseException) -> str:
+    """Of the answer that led to an error. Tempest's message leaves it out."""
+    response = getattr(error.__cause__ or error, 'resp', None) or {}
+    return str(response.get('x-openstack-request-id', ''))
+
+
 def timeline(*calls: Call) -> str:
     """The calls in order, with the gap before each. Overlap is negative."""
     lines = []

@@ -13,10 +13,12 @@ from neutron_segdel import progress
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.processes import control
 from neutron_segdel.lab.processes import starter
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import mariadb
+from neutron_segdel.lab.services import no_placement
 from neutron_segdel.lab.services import sandbox
 from neutron_segdel.lab.services import tempest
 
@@ -46,10 +48,13 @@ def run_lab(lab: runtime.Lab, work: Callable[[], int]) -> None:
 
 def start_services(lab: runtime.Lab) -> None:
     sandbox.isolate(lab)
+    no_placement.install(lab)
+    user_settings.link(lab.spec.configs)
+    user_settings.take()
     starter.start(lab, lab.services)
 
 
-def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
+def command_environ(logs: pathlib.Path) -> dict[str, str]:
     # A proxy, or the settings of the user's own cloud, would lead elsewhere.
     environ = {name: value for name, value in os.environ.items()
                if not name.startswith(('OS_', 'TEMPEST_'))
@@ -61,10 +66,15 @@ def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
         PWD=str(tempest.WORKSPACE),
         TEMPEST_CONFIG_DIR=str(tempest.WORKSPACE / 'etc'),
         MYSQL_UNIX_PORT=str(mariadb.SOCKET),
-        SEGDEL_LAB_LOGS=str(lab.logs))
+        SEGDEL_LAB_LOGS=str(logs))
+    return environ
+
+
+def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
     listener = control.listen()
     try:
-        process = subprocess.Popen(command, cwd=tempest.WORKSPACE, env=environ)
+        process = subprocess.Popen(command, cwd=tempest.WORKSPACE,
+                                   env=command_environ(lab.logs))
     except OSError as error:
         progress.say(f'cannot run {command[0]}: {error.strerror}. Commands '
                      'start in the Tempest workspace; give an absolute path')

@@ -17,11 +17,12 @@ from neutron_segdel.lab import cache
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.sources import source as sources
 
 LOG_LIFETIME = 7 * 24 * 3600
-UNSHARE = ('unshare', '--net', '--mount', '--uts', '--ipc', '--pid', '--fork',
-           '--mount-proc')
+NAMESPACES = ('--net', '--mount', '--uts', '--ipc', '--pid')
+UNSHARE = ('unshare', *NAMESPACES, '--fork', '--mount-proc')
 
 
 def check(spec: specs.Spec) -> None:
@@ -29,6 +30,7 @@ def check(spec: specs.Spec) -> None:
     chosen = services.select(spec)
     if spec.tree and spec.state != states.AS_IS:
         sources.inspect(pathlib.Path(spec.tree))
+    user_settings.check(spec.configs)
     if os.geteuid() != 0:
         raise errors.SegdelError(
             'a lab needs root to make its namespaces; run this with sudo')
@@ -47,6 +49,10 @@ def check(spec: specs.Spec) -> None:
         raise errors.SegdelError(
             f'cannot make namespaces ({probe.stderr.strip()}); use a virtual '
             'machine or a privileged container')
+    sources.of(spec).require_python()
+    for service in chosen:
+        if service.environment:
+            service.environment.require_python()
 
 
 def new_log_folder() -> pathlib.Path:

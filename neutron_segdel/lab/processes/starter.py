@@ -9,6 +9,7 @@ import keystoneauth1.exceptions
 from neutron_segdel import errors
 from neutron_segdel import progress
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import tree
 from neutron_segdel.lab.sources import source as sources
@@ -49,6 +50,7 @@ def restart(lab: runtime.Lab) -> None:
     services = [service for service in lab.services if service.restarts]
     users_umask = os.umask(0o022)
     try:
+        user_settings.take()
         if has_tree:
             tree.stage(lab)
         lab.kill_all(lab.neutron_daemons, libraries.NAME)

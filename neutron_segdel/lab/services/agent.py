@@ -13,6 +13,7 @@ from neutronclient.v2_0 import client
 from neutron_segdel import ini
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
+from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import neutron
@@ -40,7 +41,8 @@ def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
     common = CONFIG.format(host=host.name, state=lab.folder(host.name))
     files = [runtime.ROOT / 'neutron/messaging.conf',
              lab.write_ini(f'{host.name}/{binary}.conf', common),
-             lab.write_ini(f'{host.name}/{binary}.ini', config, values or {})]
+             lab.write_ini(f'{host.name}/{binary}.ini', config, values or {}),
+             *user_settings.files()]
     libraries.spawn(lab, log_name(host, binary), topologies.AGENTS_RUN_AFTER,
                     binary, modules, neutron.config_options(files), host)
 

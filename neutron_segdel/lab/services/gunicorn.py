@@ -31,8 +31,8 @@ def serve(lab: runtime.Lab, name: str,
 
     With more, Keystone may answer one of its first requests with 403.
     """
-    config = lab.write(f'{name}.gunicorn.py', CONFIG.format(
-        application=application, port=port, workers=workers, threads=threads,
-        preamble=preamble))
+    text = CONFIG.format(application=application, port=port, workers=workers,
+                         threads=threads, preamble=preamble)
+    config = lab.write(f'{name}.gunicorn.py', runtime.GENERATED + text)
     lab.spawn(name, *python, environment.program('gunicorn'), '--config',
               config, host=runtime.MAIN_HOST, **environ)

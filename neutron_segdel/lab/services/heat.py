@@ -8,7 +8,8 @@ from neutron_segdel.lab.services import rabbitmq
 from neutron_segdel.lab.sources import environments
 
 NAME = 'heat'
-ENVIRONMENT = environments.Environment('heat-27.0.1', ('3.11', '3.12'))
+ENVIRONMENT = environments.Environment('heat-27.0.1',
+                                       ('3.11', '3.12', '3.13'))
 PORT = 8004
 
 CONFIG = f"""\

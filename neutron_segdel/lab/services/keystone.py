@@ -15,7 +15,8 @@ from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.sources import environments
 
 NAME = 'keystone'
-ENVIRONMENT = environments.Environment('keystone-30.0.0', ('3.11', '3.12'))
+ENVIRONMENT = environments.Environment('keystone-30.0.0',
+                                       ('3.11', '3.12', '3.13'))
 PORT = 5000
 URL = f'http://127.0.0.1:{PORT}/v3'
 REGION = 'RegionOne'

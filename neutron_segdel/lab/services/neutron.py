@@ -4,10 +4,12 @@ import pathlib
 
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
+from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import mariadb
+from neutron_segdel.lab.services import no_placement
 from neutron_segdel.lab.services import rabbitmq
 from neutron_segdel.lab.services import tree
 
@@ -44,6 +46,7 @@ connection = {mariadb.url(NAME)}
 lock_path = {runtime.ROOT}/neutron
 
 {keystone.AUTHTOKEN}
+{no_placement.CONFIG}
 """
 
 ML2_CONFIG = """\
@@ -88,13 +91,16 @@ def ml2_config(has_linuxbridge: bool,
 def start(lab: runtime.Lab) -> None:
     source, topology = lab.source, lab.topology
     files = [
-        lab.write_ini('neutron/messaging.conf', MESSAGING),
+        lab.write_ini('neutron/messaging.conf', MESSAGING,
+                      {'DEFAULT': {'debug': lab.spec.debug}}),
         lab.write_ini('neutron/neutron.conf', CONFIG, {'DEFAULT': {
             'dhcp_agents_per_network': topology.dhcp_agents_per_network}}),
         lab.write_ini('neutron/ml2_conf.ini', ml2_config(
             source.has_linuxbridge, topology.vlan_ranges), topology.neutron)]
-    lab.write('neutron/api-paste.ini', source.api_paste.read_text())
-    _bring_schema_up_to_date(lab, config_options(files))
+    lab.write('neutron/api-paste.ini',
+              runtime.GENERATED + source.api_paste.read_text())
+    _bring_schema_up_to_date(
+        lab, config_options([*files, *user_settings.files()]))
 
     rpc_servers = [_start_controller(lab, controller, files)
                    for controller in topology.controllers]
@@ -110,7 +116,8 @@ def _start_controller(lab: runtime.Lab, controller: topologies.Controller,
         'DEFAULT': {'host': controller.host, 'bind_port': controller.api_port,
                     'api_workers': controller.api_workers},
         'database': {
-            'connection': mariadb.url(NAME, controller.database_port)}})]
+            'connection': mariadb.url(NAME, controller.database_port)}}),
+        *user_settings.files()]
     if source.has_neutron_server:
         rpc_server, program = name, 'neutron-server'
     else:

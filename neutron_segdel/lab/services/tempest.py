@@ -9,6 +9,7 @@ from neutron_segdel.lab.services import keystone
 
 WORKSPACE = runtime.ROOT / 'tempest'
 FILE = 'tempest/etc/tempest.conf'
+HEADER = '# Generated once. Edit this file itself; a restart leaves it.\n'
 
 CONFIG = f"""\
 [DEFAULT]
@@ -49,7 +50,7 @@ def start(lab: runtime.Lab) -> None:
     lab.write_ini(FILE, CONFIG, {
         'network': {'build_timeout': timeout},
         'service-clients': {'http_timeout': timeout},
-        'segdel': lab.topology.tempest})
+        'segdel': lab.topology.tempest}, header=HEADER)
     lab.write('tempest/.stestr.conf', STESTR_CONFIG.format(
         tempest=importlib.resources.files('tempest')))
     (WORKSPACE / 'logs').symlink_to(lab.logs)

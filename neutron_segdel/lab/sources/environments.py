@@ -1,6 +1,7 @@
 """Locked virtualenvs for the services, built with uv."""
 
 import dataclasses
+import errno
 import hashlib
 import os
 import pathlib
@@ -17,6 +18,15 @@ from neutron_segdel.lab import cache
 LOCKS = pathlib.Path(__file__).parent / 'locks'
 BUILD_CONSTRAINTS = LOCKS / 'build-constraints.txt'
 _OLD_PYROUTE2 = r'(?m)^pyroute2==0\.([0-5]\.|6\.\d\b)'
+
+
+class MissingPython(errors.SegdelError):
+    def __init__(self, versions: tuple[str, ...], needed_by: str) -> None:
+        super().__init__(
+            f'{needed_by} needs Python {" or ".join(versions)}, which is not '
+            'on PATH or in pyenv, and which uv could not download; run "pyenv '
+            f'install {versions[0]}", or put python{versions[0]} on PATH')
+        self.versions = versions
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,6 +62,10 @@ class Environment:
 
     def program(self, name: str) -> pathlib.Path:
         return self.path / 'bin' / name
+
+    def require_python(self) -> None:
+        if not self.program('python').exists():
+            find_python(self.pythons, self.name)
 
     def ensure(self) -> None:
         if cache.has(f'envs/{self.key}') and not self.program(
@@ -102,6 +116,10 @@ def uv(*args: str) -> str:
     result = subprocess.run(
         [uv_package.find_uv_bin(), *args], cwd='/', env=environ,
         stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if result.returncode and os.strerror(errno.ENOSPC) in result.stderr:
+        # Not a SegdelError, which a caller may take for a missing package.
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC),
+                      environ['UV_CACHE_DIR'])
     if result.returncode:
         raise errors.SegdelError(
             f'"uv {" ".join(args[:2])}" failed. It needs PyPI and the '
@@ -109,7 +127,7 @@ def uv(*args: str) -> str:
     return result.stdout.strip()
 
 
-def find_python(versions: tuple[str, ...]) -> str:
+def find_python(versions: tuple[str, ...], needed_by: str = 'this') -> str:
     """Look on PATH, then in pyenv, then ask uv for a download."""
     for version in versions:
         for request in (version, *pyenv_pythons(version)):
@@ -122,10 +140,7 @@ def find_python(versions: tuple[str, ...]) -> str:
         uv('python', 'install', '--no-bin', version)
         return uv('python', 'find', '--system', version)
     except errors.SegdelError as error:
-        raise errors.SegdelError(
-            f'found no Python {" or ".join(versions)} on PATH or in pyenv, '
-            f'and uv could not download one; run "pyenv install {version}", '
-            f'or put python{version} on PATH') from error
+        raise MissingPython(versions, needed_by) from error
 
 
 def pyenv_pythons(version: str) -> list[str]:

@@ -29,12 +29,14 @@ class Release:
                      if self.upstream_fix or state != states.STOCK)
 
 
+# The last with the bug. Where its Python cannot be had, NEWEST stands in.
 DEFAULT = '16.0.0'
+NEWEST = '29.0.0'
 RELEASES = {release.version: release for release in (
     Release('14.4.2', ('3.7',), upstream_fix=False, legacy=True),
     Release('16.0.0', ('3.8',), upstream_fix=False, legacy=True),
     Release('25.2.3', ('3.11', '3.12'), upstream_fix=True),
-    Release('29.0.0', ('3.11', '3.12'), upstream_fix=True,
+    Release('29.0.0', ('3.11', '3.12', '3.13'), upstream_fix=True,
             has_linuxbridge=False, has_neutron_server=False),
 )}
 

@@ -49,8 +49,12 @@ class Source(abc.ABC):
         """The environment that it runs in."""
 
     @abc.abstractmethod
+    def require_python(self) -> None:
+        """Raise MissingPython if none can be had."""
+
+    @abc.abstractmethod
     def ensure(self) -> None:
-        """Install what it needs. Only this may use the network."""
+        """Install what it needs. Only these two may use the network."""
 
     def program(self, name: str) -> pathlib.Path:
         return self.prefix / 'bin' / name
@@ -104,6 +108,9 @@ class Release(Source):
     def prefix(self) -> pathlib.Path:
         return self.environment.path
 
+    def require_python(self) -> None:
+        self.environment.require_python()
+
     def ensure(self) -> None:
         self.environment.ensure()
 
@@ -140,6 +147,10 @@ class Tree(Source):
     def prefix(self) -> pathlib.Path:
         return self.environment.path
 
+    def require_python(self) -> None:
+        environments.find_python(resolver.fitting_pythons(self.metadata),
+                                 str(self.root))
+
     def ensure(self) -> None:
         self.environment.ensure()
 
@@ -174,6 +185,9 @@ class TreeInVenv(Tree):
         version = subprocess.run([self.program('python'), '--version'],
                                  capture_output=True, text=True).stdout
         return f'helpers/{version.strip().replace(" ", "-")}'
+
+    def require_python(self) -> None:
+        """It has its own."""
 
     def ensure(self) -> None:
         def install(folder: pathlib.Path) -> None:

@@ -105,6 +105,8 @@ class SegmentTest(test.BaseTestCase):
         error = exc_info[1]
         failure = report.classify(error)
         message = str(error) if isinstance(error, Exception) else 'interrupted'
+        if request_id := calls.request_id_of(error):
+            message += f' [{request_id}]'
         before = self.report.get('failure', outcomes.HOLDS)
         if outcomes.rank(failure) < outcomes.rank(before):
             self.report.update(failure=failure, message=message)
