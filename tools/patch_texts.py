@@ -18,13 +18,13 @@ def write(root: pathlib.Path, text: str) -> None:
         applier.set_state(root, text)
         return
     applier.set_state(root, applier.STOCK)
-    for topic in topics.ALL:
+    for topic in (topics.DELETE, topics.DHCP):
         _apply_released(trees.Tree(root), text.removeprefix('format-'), topic)
 
 
 def _apply_released(tree: trees.Tree, number: str, topic: str) -> None:
     for text in series.released(topic):
-        if text.paths[0].parent.name == number and (
+        if str(text.format) == number and (
                 topic == topics.DHCP or text.family == 'epoxy'):
             with contextlib.suppress(diff.Mismatch):
                 text.fitted(tree).apply(tree).save()

@@ -62,6 +62,9 @@ class FileDiff(NamedTuple):
             for hunk in self.hunks])
 
     def apply(self, text: str) -> str:
+        # The applier tries many diffs that do not fit, and this is quick.
+        if any(hunk.old not in text for hunk in self.hunks):
+            raise Mismatch(self.path)
         lines = split_lines(text)
         # A later hunk must not match what an earlier one wrote.
         written: Set[int] = set()
@@ -85,9 +88,9 @@ def split_lines(text: str) -> List[str]:
 def _find(hunk: Hunk, old: List[str], lines: List[str],
           written: Set[int]) -> Optional[int]:
     last = len(lines) - len(old)
-    fits = [start for start in range(last + 1)
-            if (not old or lines[start] == old[0]) and
-            lines[start:start + len(old)] == old and
+    fits = [start for start in (_positions(lines, old[0]) if old
+                                else range(last + 1))
+            if lines[start:start + len(old)] == old and
             written.isdisjoint(range(start, start + len(old)))]
     if not isinstance(hunk, _PlacedHunk):
         return fits[0] if len(fits) == 1 else None
@@ -96,6 +99,13 @@ def _find(hunk: Hunk, old: List[str], lines: List[str],
                 if (start == 0 or hunk.starts[0] > 1) and
                 (start == last or not hunk.is_last)),
                key=lambda start: (abs(start - wanted), -start), default=None)
+
+
+def _positions(lines: List[str], line: str) -> Iterator[int]:
+    index = -1
+    for _ in range(lines.count(line)):
+        index = lines.index(line, index + 1)
+        yield index
 
 
 def parse(text: str) -> List[FileDiff]:

@@ -49,13 +49,11 @@ class Inspection(NamedTuple):
         delete = self.topics[topics.DELETE]
         if all(each.state == states.STOCK for each in self.topics.values()):
             return states.UNFIXED if self.is_unfixed else states.STOCK
-        # Format 1 had nothing but "delete".
-        is_first_format = bool(delete.whole and
-                               delete.whole.paths[0].parent.name == '1')
+        # An earlier format is whole without the topics that came later.
         if delete.whole and all(
                 each.whole or each.state == states.STOCK and (
-                    each.misfit or is_first_format)
-                for each in self.topics.values()):
+                    each.misfit or topics.SINCE[name] > delete.whole.format)
+                for name, each in self.topics.items()):
             return states.PATCHED
         return states.PARTIAL
 
@@ -123,13 +121,17 @@ def find_root(directory: pathlib.Path) -> pathlib.Path:
     return roots[0]
 
 
+def _queued(own: ranges.Range, name: str, format: int) -> List[series.Series]:
+    """The texts to try, the tree's own first."""
+    has_fallback = name == topics.DELETE and own.family == ranges.MASTER.family
+    return [series.queued(each, name, format)
+            for each in [own] + [ranges.FALLBACK] * has_fallback]
+
+
 def _topic(name: str, own: ranges.Range, tree: trees.Tree,
            stock: trees.Tree) -> Topic:
-    queued = [series.queued(own, name)]
-    if name == topics.DELETE and own.family == ranges.MASTER.family:
-        queued.append(series.queued(ranges.FALLBACK, name))
     fitting, misfits = [], []
-    for text in queued:
+    for text in _queued(own, name, series.FORMAT):
         try:
             fitting.append(text.fitted(stock))
         except diff.Mismatch as mismatch:
@@ -151,13 +153,13 @@ def _released_for(own: ranges.Range, name: str) -> List[series.Series]:
     """Without those that apply to such a tree, but leave a rule broken."""
     def is_enough(text: series.Series) -> bool:
         # Format 1 gave 15.0.x the diff of 14.
-        is_first_format = text.paths[0].parent.name == '1'
         return name != topics.DELETE or text.family in {
             'epoxy': ('epoxy', 'train'),
-            'early-train': ('stein' if is_first_format else 'early-train',),
+            'early-train': ('stein' if text.format == 1 else 'early-train',),
         }.get(own.family, (own.family,))
 
-    return list(filter(is_enough, series.released(name)))
+    return [*(text for text in _queued(own, name, 3) if text.paths),
+            *filter(is_enough, series.released(name))]
 
 
 def _whole(texts: List[series.Series], tree: trees.Tree,

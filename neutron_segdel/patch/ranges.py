@@ -7,6 +7,7 @@ from neutron_segdel.patch import tree as trees
 
 _AGENT = 'neutron/agent/dhcp/agent.py'
 _DRIVER = 'neutron/agent/linux/dhcp.py'
+_OVN_CLIENT = 'neutron/plugins/ml2/drivers/ovn/mech_driver/ovsdb/ovn_client.py'
 
 
 class Range(NamedTuple):
@@ -35,6 +36,7 @@ ALL = (
     Range('25', '25.2.3', 'epoxy',
           _AGENT, 'else:\n            # In case subnets are not', True),
     Range('26-27', '26.0.3', 'epoxy', _AGENT, 'new_network = '),
+    Range('28', '28.0.2', 'epoxy', _OVN_CLIENT, 'network_needs_lswitch_flag'),
     Range('master', '29.0.0', 'epoxy'),
 )
 BY_NAME = {each.name: each for each in ALL}

@@ -18,6 +18,8 @@ from neutron_segdel.patch import tree as trees
 QUEUE = pathlib.Path(__file__).parent / 'queue'
 # A released text is never edited or removed.
 RELEASED = pathlib.Path(__file__).parent / 'released'
+# The queue's.
+FORMAT = 4
 
 
 class Series(NamedTuple):
@@ -26,6 +28,7 @@ class Series(NamedTuple):
     paths: Tuple[pathlib.Path, ...]
     # Tests and release notes that do not fit the tree at hand.
     left_out: FrozenSet[str] = frozenset()
+    format: int = FORMAT
 
     def diffs(self, path: pathlib.Path) -> List[diff.FileDiff]:
         return [file for file in load(path) if file.path not in self.left_out]
@@ -74,27 +77,34 @@ def message(path: pathlib.Path) -> str:
     return header.partition('] ')[2] + '\n'
 
 
-@functools.lru_cache(maxsize=None)
 def patch_files(of: ranges.Range) -> Tuple[pathlib.Path, ...]:
     """A range's whole queue. A file's folder is its topic."""
-    folder = QUEUE / of.name
+    return listed(QUEUE / of.name)
+
+
+@functools.lru_cache(maxsize=None)
+def listed(folder: pathlib.Path) -> Tuple[pathlib.Path, ...]:
     names = (line.partition('#')[0].strip() for line in
              (folder / 'series').read_text(encoding='utf-8').splitlines())
     return tuple((folder / name).resolve() for name in names if name)
 
 
-def queued(of: ranges.Range, topic: str) -> Series:
-    return Series(of.family, tuple(path for path in patch_files(of)
-                                   if path.parent.name == topic))
+def queued(of: ranges.Range, topic: str, format: int = FORMAT) -> Series:
+    """Format 3 names the queue's files, for as long as they are unchanged."""
+    folder = QUEUE if format == FORMAT else RELEASED / str(format)
+    return Series(of.family, tuple(path for path in listed(folder / of.name)
+                                   if path.parent.name == topic),
+                  format=format)
 
 
 @functools.lru_cache(maxsize=None)
 def released(topic: str) -> List[Series]:
     """Formats 1 and 2 have one diff for a topic, named after its family."""
-    return [Series(path.stem, (path,))
+    return [Series(path.stem, (path,), format=int(path.parent.name))
             for path in sorted(RELEASED.glob('[12]/*.diff'), reverse=True)
-            if path.stem != families.UNFIX and
-            path.stem.startswith('dhcp-') == (topic == topics.DHCP)]
+            if path.stem != families.UNFIX and topic == (
+                topics.DHCP if path.stem.startswith('dhcp-')
+                else topics.DELETE)]
 
 
 def every(topic: str) -> List[Series]:

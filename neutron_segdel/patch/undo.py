@@ -5,10 +5,12 @@ and a killed run may have written only some.
 """
 
 import contextlib
+import functools
 from typing import Dict
 from typing import Iterable
 from typing import List
 from typing import Optional
+from typing import Tuple
 
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import ranges
@@ -25,8 +27,7 @@ _ONLY_SHORTENED = 'neutron/tests/unit/plugins/ml2/test_db.py'
 def without_topic(tree: trees.Tree, topic: str) -> trees.Tree:
     """Raise Mismatch for a file in which the topic's own lines were edited."""
     own = ranges.of(tree)
-    earlier = _chains(series.released(topic))
-    queues = _chains(series.queued(each, topic) for each in (own, *ranges.ALL))
+    earlier, queues = _known_chains(own, topic)
     stock: Dict[str, Optional[str]] = {}
     for path in sorted({*earlier, *queues}):
         text = tree.read(path)
@@ -42,6 +43,15 @@ def without_unfix(tree: trees.Tree) -> trees.Tree:
     with contextlib.suppress(diff.Mismatch):
         return tree.revert(series.load(series.UNFIX.paths[0]))
     return tree
+
+
+@functools.lru_cache(maxsize=None)
+def _known_chains(own: ranges.Range,
+                  topic: str) -> Tuple[Dict[str, List[_Chain]], ...]:
+    """Those of the whole diffs, and those of the queues, by file."""
+    return _chains(series.released(topic)), _chains(
+        series.queued(each, topic, format) for each in (own, *ranges.ALL)
+        for format in (series.FORMAT, 3))
 
 
 def _chains(texts: Iterable[series.Series]) -> Dict[str, List[_Chain]]:

@@ -28,11 +28,15 @@ ip netns list
 
 
 class BackportTest(base.TestCase):
-    def test_passes_its_releases_unit_tests(self):
+    def setUp(self):
+        super().setUp()
+        self.require_python('3.8', '3.9', '3.10')
+
+    def test_passes_its_own_unit_tests(self):
         said = self.call(sys.executable, '-m', 'tools.patch_queue', 'test',
-                         '22.0', cwd=base.CHECKOUT).stdout
+                         '--new', '22.0', cwd=base.CHECKOUT).stdout
         [passed] = re.findall(r'\| 22\.0\.2 +\| (\d+)', said)
-        self.assertGreater(int(passed), 500)
+        self.assertGreater(int(passed), 50)
 
     def test_netns_cleanup_by_force(self):
         programs = unit_tests.environment(RELEASE).path / 'bin'

@@ -11,6 +11,7 @@ import ddt
 from neutron_segdel.compat import families as format_2
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import families
+from neutron_segdel.patch import topics
 from tests import base
 
 AGENT = 'neutron/agent/dhcp/agent.py'
@@ -45,16 +46,20 @@ class TopicsTest(base.TestCase):
     def edit(self, path, old):
         path.write_text(path.read_text().replace(old, 'edited'))
 
-    @ddt.data('22.0.2', '25.2.3', '29.0.0')
-    def test_topics_add_up_in_any_order(self, version):
+    @ddt.data(('22.0.2', 2), ('25.2.3', 4), ('29.0.0', 4))
+    @ddt.unpack
+    def test_topics_add_up_in_any_order(self, version, count):
         whole = base.snapshot(self.checkout(version, 'all', applier.PATCHED))
-        for order, states in ((('delete', 'dhcp'), ['patched', 'stock']),
-                              (('dhcp', 'delete'), ['stock', 'patched'])):
-            tree = self.checkout(version, order[0])
-            first, second = (self.report('apply', tree, '--only', topic)
-                             for topic in order)
-            self.assertEqual(['partial', *states], self.states(first))
-            self.assertEqual(['patched'] * 3, self.states(second))
+        names = topics.ALL[:count]
+        for first in names:
+            tree = self.checkout(version, first)
+            self.assertEqual(
+                ['partial', *('patched' if name == first else 'stock'
+                              for name in names)],
+                self.states(self.report('apply', tree, '--only', first)))
+            self.assertEqual(['patched'] * (count + 1), self.states(
+                self.report('apply', tree, *(f'--only={name}' for name in names
+                                             if name != first))))
             self.assertEqual(whole, base.snapshot(tree))
 
     def test_other_topic_keeps_its_earlier_text(self):
@@ -63,7 +68,7 @@ class TopicsTest(base.TestCase):
         agent = (tree / AGENT).read_bytes()
         report = self.report('apply', tree, '--only', 'delete')
         self.assertEqual(agent, (tree / AGENT).read_bytes())
-        self.assertEqual([False, True], [
+        self.assertEqual([False, True, False, False], [
             topic['outdated'] for topic in report['topics'].values()])
         self.assertEqual(['servers'], report['restart'])
 
@@ -101,12 +106,14 @@ class TopicsTest(base.TestCase):
         tree = self.checkout('29.0.0')
         self.edit(tree / families.GUARD_FILE, 'still bound')
         before = base.snapshot(tree)
-        self.assertEqual(['partial', 'stock', 'patched'], self.states(
-            self.report('apply', tree, '--only=dhcp')))
+        self.assertEqual(
+            ['partial', 'stock', 'patched', 'stock', 'stock'],
+            self.states(self.report('apply', tree, '--only=dhcp')))
         self.report('revert', tree)
         self.assertEqual(before, base.snapshot(tree))
 
     @ddt.data((['apply', '--only=dhcp'], 'does not have its faults'),
+              (['apply', '--only=placement'], 'does not have its faults'),
               (['apply', '--only=dns'], 'invalid choice'),
               (['revert', '--only=delete'], 'goes with apply and export'),
               (['apply', '--to=folder'], 'goes with export'),

@@ -9,6 +9,7 @@ from neutron_segdel.patch import applier
 from neutron_segdel.patch import families
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import topics
 from tests import base
 
 FORMAT_1 = series.RELEASED / '1'
@@ -47,7 +48,22 @@ class UpgradeTest(base.TestCase):
         }, {
             f'{path.parent.name}/{path.stem}':
                 hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-            for path in series.RELEASED.glob('*/*')})
+            for path in series.RELEASED.glob('*/*.diff')})
+
+    def test_format_3_is_frozen(self):
+        """Before editing a file that it names, give it a copy of its own."""
+        self.assertEqual('551a403ad86f', hashlib.sha256(b''.join(
+            path.read_bytes() for each in ranges.ALL for topic in topics.ALL
+            for path in series.queued(each, topic, 3).paths)).hexdigest()[:12])
+
+    @ddt.data(*ranges.BY_NAME)
+    def test_format_3(self, name):
+        version = ranges.BY_NAME[name].base
+        tree = self.checkout(version)
+        self.gnu_patch(tree, *series.listed(series.RELEASED / '3' / name))
+        self.assertRegex(self.said('status', tree),
+                         '^patched: .*\n.*"apply" upgrades')
+        self.assert_reverts_and_upgrades(tree, version)
 
     @ddt.data(
         ('14.4.2', '1', 'stein'), ('15.0.2', '1', 'stein'),
@@ -76,7 +92,7 @@ class UpgradeTest(base.TestCase):
         self.assertRegex(self.said('status', tree), '^unfixed: ')
         self.assert_reverts_and_upgrades(tree, '29.0.0')
 
-    @ddt.data(1, 4, 12, 17, 22)
+    @ddt.data(1, 4, 13, 18, 28, 31)
     def test_first_commits_of_the_queue(self, count):
         tree = self.checkout('29.0.0')
         self.gnu_patch(tree, *series.patch_files(ranges.MASTER)[:count])

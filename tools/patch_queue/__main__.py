@@ -31,14 +31,19 @@ def main() -> int:
     test = actions.add_parser('test', help="run Neutron's own tests")
     test.add_argument('ranges', metavar='RANGE', type=_range, nargs='*',
                       help='default: all of them')
-    test.add_argument('--whole', action='store_true',
-                      help='also the rest of the largest test modules')
+    extent = test.add_mutually_exclusive_group()
+    extent.add_argument('--whole', action='store_true',
+                        help='also the rest of the largest test modules')
+    extent.add_argument('--new', action='store_true',
+                        help='only the tests that the queue adds')
     args = parser.parse_args()
 
     if args.action == 'import':
         repository.import_queue(args.range, args.directory.absolute())
     elif args.action == 'export':
         repository.export_queue(args.range, args.directory.absolute())
+    elif args.new:
+        return checks.run_new(args.ranges or ranges.ALL)
     else:
         return checks.run(args.ranges or ranges.ALL, args.whole)
     return errors.HOLDS

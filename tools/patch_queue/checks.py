@@ -47,6 +47,27 @@ def run(chosen: Sequence[ranges.Range], whole: bool) -> int:
     return errors.BROKEN if problems else errors.HOLDS
 
 
+def run_new(chosen: Sequence[ranges.Range]) -> int:
+    rows, problems = [['Range', 'Release', 'Passed', 'Failed']], []
+    for each in chosen:
+        with tempfile.TemporaryDirectory() as scratch:
+            root = unit_tests.copy_release(each.base,
+                                           pathlib.Path(scratch, 'patched'))
+            applier.set_state(root, applier.PATCHED)
+            results = _run_new_tests(
+                unit_tests.environment(each.base).program('python'), root,
+                [file for path in series.patch_files(each)
+                 for file in series.load(path)
+                 if trees.is_optional(file.path)])
+        failed = [result for result in results if result.status != 'success']
+        rows.append([each.name, each.base, str(len(results) - len(failed)),
+                     str(len(failed))])
+        problems += [f'{each.name}: {result.test}\n{result.details}'
+                     for result in failed]
+    print(output.table(rows), *problems, sep='\n\n')
+    return errors.BROKEN if problems else errors.HOLDS
+
+
 def _test_range(of: ranges.Range, scratch: pathlib.Path,
                 whole: bool) -> tuple[list[int], list[str]]:
     python = unit_tests.environment(of.base).program('python')
@@ -123,8 +144,10 @@ def _run_new_tests(python: pathlib.Path, root: pathlib.Path,
     def methods(text: str) -> set[str]:
         return set(re.findall(r'def (test_\w+)', text))
 
-    new = {file.path: set().union(*(methods(hunk.new) - methods(hunk.old)
-                                    for hunk in file.hunks)) for file in files}
+    new: dict[str, set[str]] = {}
+    for file in files:
+        new.setdefault(file.path, set()).update(
+            *(methods(hunk.new) - methods(hunk.old) for hunk in file.hunks))
     modules = [f'{unit_tests.PACKAGE}.{_test_module(path)}'
                for path in new if new[path]]
     if not modules:

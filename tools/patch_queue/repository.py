@@ -182,7 +182,7 @@ def _patch_text(root: pathlib.Path, commit: _Commit, context: int) -> str:
 
 
 def _remove_unlisted() -> None:
-    series.patch_files.cache_clear()
+    series.listed.cache_clear()
     listed = {path for each in ranges.ALL
               if (series.QUEUE / each.name / 'series').exists()
               for path in series.patch_files(each)}

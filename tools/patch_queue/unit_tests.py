@@ -31,6 +31,9 @@ _RUNNER = """
 import neutron.tests.unit
 import gc, io, sys
 from subunit import run
+# On 22, some tests count on an earlier one having registered these.
+from neutron.common import config
+getattr(config, 'register_common_config_options', lambda: None)()
 # At its default threshold, the collector takes much of a test's time.
 gc.set_threshold(50000)
 # Under eventlet, subunit hangs on a stream that is a pipe.
