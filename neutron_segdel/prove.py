@@ -143,8 +143,6 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
 
 def _explain(done: Run, logs: pathlib.Path) -> str:
     """Why a run is not as required, with what Neutron has logged."""
-    if not any(logs.glob('*.log')):
-        return done.error or 'the lab has left no log'
     logged = tracebacks.Logs(done.spec, logs)
     state, rules = done.spec.state, _rules(done.spec)
     why = done.error or verdict.explain([

@@ -42,6 +42,11 @@ class Result:
 
 
 def expected_scenarios(tempest_conf: pathlib.Path) -> list[str]:
+    return list(_expected(tempest_conf))
+
+
+def _expected(tempest_conf: pathlib.Path) -> dict[str, Result | None]:
+    """With its result where no run is needed: an older plugin may lack it."""
     conf = cfg.ConfigOpts()
     conf.register_opts(config.OPTIONS, config.GROUP.name)
     conf.register_opt(cfg.BoolOpt('ipv6', default=True),
@@ -54,8 +59,13 @@ def expected_scenarios(tempest_conf: pathlib.Path) -> list[str]:
         # Tempest's CONF spells a group's name with underscores.
         groups = types.SimpleNamespace(
             **{name.replace('-', '_'): conf[name] for name in conf})
-        return [name for name, scenario in catalog.SCENARIOS.items()
-                if not scenario.skip_reason(groups)]
+        return {
+            name: Result(name, scenario.rule, outcomes.NOT_APPLICABLE,
+                         about.skip_reason)
+            if (about := scenario.is_about) and not about.is_met(groups)
+            else None
+            for name, scenario in catalog.SCENARIOS.items()
+            if not scenario.skip_reason(groups)}
     except (cfg.Error, UnicodeError, OSError) as error:
         raise errors.SegdelError(
             f'cannot use {tempest_conf}: {error}. Name the tempest.conf of '
@@ -69,12 +79,13 @@ def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
     found = [result for test in tests if (result := of_test(test))]
 
     results = []
-    for name in expected_scenarios(tempest_conf):
+    for name, foregone in _expected(tempest_conf).items():
         # A stream may have a test more than once.
         results.append(min(
             (result for result in found if result.scenario == name),
-            key=lambda result: outcomes.rank(result.outcome), default=Result(
-                name, catalog.SCENARIOS[name].rule, MISSING, why_missing)))
+            key=lambda result: outcomes.rank(result.outcome),
+            default=foregone or Result(name, catalog.SCENARIOS[name].rule,
+                                       MISSING, why_missing)))
     results += [Result(f'after {result.scenario}', _AFTERWARDS, report.ERROR,
                        result.counts.pop('later_error'))
                 for result in results if 'later_error' in result.counts]

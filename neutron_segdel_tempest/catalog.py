@@ -9,9 +9,11 @@ import dataclasses
 from typing import Any
 
 AUTO_DELETE = 'auto-delete'
+INVENTORY = 'inventory'
 UPSTREAM_RULES = (AUTO_DELETE, 'user ports block', 'subnets block')
 STRICT_RULES = ('harmless refusal', 'named blockers', 'bind race',
-                'subnet race', 'SLAAC teardown', 'VLAN race', 'routed DHCP')
+                'subnet race', 'SLAAC teardown', 'VLAN race', 'routed DHCP',
+                INVENTORY)
 RULES = UPSTREAM_RULES + STRICT_RULES
 
 
@@ -41,6 +43,10 @@ TWO_HOSTS = Need(lambda conf: conf.segdel.single_host_physnets,
 _DHCP_AGENT = Need(
     lambda conf: getattr(conf.segdel, 'backend', '') != 'ovn',
     'OVN serves DHCP itself, with no port that is bound to the segment')
+_PLACEMENT = Need(lambda conf: getattr(conf.segdel, 'nova', False),
+                  'there is no Placement: [segdel] nova is off')
+_ROUTED_IPV4 = Need(lambda conf: conf.segdel.routed_ipv4,
+                    '[segdel] routed_ipv4 is off')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -91,4 +97,10 @@ SCENARIOS = {
         Scenario('routed DHCP', [ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
     'test_routed_dhcp_port_is_remade':
         Scenario('routed DHCP', [ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
+    'test_inventory_counts_each_address_once':
+        Scenario(INVENTORY, [_ROUTED_IPV4], _PLACEMENT),
+    'test_inventory_follows_the_last_subnet':
+        Scenario(INVENTORY, [_ROUTED_IPV4], _PLACEMENT),
+    'test_server_goes_to_the_segment_that_is_left':
+        Scenario(INVENTORY, [_ROUTED_IPV4, _ROUTED_DHCP, _VLAN], _PLACEMENT),
 }

@@ -53,6 +53,10 @@ OPTIONS = [
                      'on two hosts.'),
     cfg.BoolOpt('sriov', default=False,
                 help='Whether an SR-IOV agent maps network_physnet.'),
+    cfg.BoolOpt('nova', default=False,
+                help='Whether the cloud has Nova and Placement, and Neutron '
+                     'logs in to both. Servers are made from [compute] '
+                     'image_ref and flavor_ref.'),
     cfg.BoolOpt('heat', default=False,
                 help='Whether the cloud has Heat.'),
     cfg.IntOpt('heat_vlan_id', default=4000, min=1, max=4094,

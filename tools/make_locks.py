@@ -27,9 +27,13 @@ RECIPES = {
                                       'pyroute2==0.8.1', 'gunicorn']),
     'keystone-30.0.0': ('2026-10-05', ['keystone==30.0.0', 'gunicorn']),
     'heat-27.0.1': (TODAY, ['openstack-heat==27.0.1', 'gunicorn']),
+    'nova-34.0.0': ('2026-10-05', ['nova==34.0.0', 'glance==33.0.0',
+                                   'openstack-placement==16.0.0', 'gunicorn']),
 }
 TOOL_RECIPES = {'cli': ['setup.cfg'],
-                'test': ['setup.cfg', 'test-requirements.txt']}
+                'quick': ['setup.cfg', 'test-requirements.txt'],
+                'test': ['setup.cfg', 'test-requirements.txt',
+                         'tests/requirements.txt']}
 
 
 def write_lock(environment: environments.Environment) -> None:
@@ -42,6 +46,8 @@ def write_lock(environment: environments.Environment) -> None:
             'pip', 'compile', str(wanted), f'--exclude-newer={date}',
             f'--python={environments.find_python(environment.pythons)}',
             *(f'--exclude-newer-package={name}={TODAY}' for name in UNDATED),
+            # A newer Python may need more: 3.13 has lost the module cgi.
+            *['--universal'] * ('3.13' in environment.pythons),
             *environment.build_options, '--no-header', '--no-annotate',
             f'--output-file={environment.lock}')
 
@@ -59,7 +65,7 @@ def main(names: list[str]) -> None:
     known = [release.environment for release in releases.RELEASES.values()]
     known += [service.environment for service in services.ALL
               if service.environment]
-    for environment in known:
+    for environment in dict.fromkeys(known):
         if not names or environment.name in names:
             write_lock(environment)
     for name, sources in TOOL_RECIPES.items():

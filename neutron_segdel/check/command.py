@@ -48,6 +48,7 @@ _AT_STAKE = {
     'SLAAC teardown': 'a routed SLAAC subnet may not delete',
     'VLAN race': 'two networks may be given the same VLAN',
     'routed DHCP': 'a change to a routed network may stop its DHCP',
+    catalog.INVENTORY: 'Nova may be told wrongly where addresses are free',
 }
 
 APPLY = 'run "segdel patch apply" on each controller'
@@ -142,7 +143,9 @@ def report(args: argparse.Namespace, found: verdict.Results,
 
     rules = verdict.by_rule(found)
     todo = {rule: advice(rule, outcome) for rule, outcome in rules.items()}
-    unchecked = {rule: {'at_stake': stake, 'how': _HOW_TO_CHECK}
+    unchecked = {rule: {'at_stake': stake,
+                        'how': (_HOW_TO_CHECK if rule in scenarios.RULES
+                                else 'run "segdel audit"')}
                  for rule, stake in _AT_STAKE.items() if rule not in rules}
     left_out = ({} if args.strict or layout.backend == 'ovn'
                 else {_LEFT_OUT: _WHY_LEFT_OUT})
@@ -150,8 +153,8 @@ def report(args: argparse.Namespace, found: verdict.Results,
     print(output.table([
         ['Rule', 'Verdict', 'What to do'],
         *([rule, rules[rule], todo[rule]] for rule in rules),
-        *([rule, 'not checked', f'{_HOW_TO_CHECK}: {_AT_STAKE[rule]}']
-          for rule in unchecked)]))
+        *([rule, 'not checked', f'{each["how"]}: {each["at_stake"]}']
+          for rule, each in unchecked.items())]))
     for line in verdict.not_applicable(found):
         print(f'{line}.')
     for scenario, why in left_out.items():

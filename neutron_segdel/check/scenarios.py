@@ -15,6 +15,10 @@ from neutron_segdel import suite
 from neutron_segdel import verdict
 from neutron_segdel.check import survey
 from neutron_segdel.cloud import login as logins
+from neutron_segdel_tempest import catalog
+
+# The other boots servers, and "segdel audit" reads what it is about.
+RULES = [rule for rule in catalog.RULES if rule != catalog.INVENTORY]
 
 
 def tempest_sections(layout: survey.Layout, strict: bool, prefix: str,
@@ -27,7 +31,8 @@ def tempest_sections(layout: survey.Layout, strict: bool, prefix: str,
             'backend': layout.backend,
             'segment_physnet': layout.physnet, 'network_physnet': '',
             'dhcp_agents_per_network': layout.dhcp_agents_per_network,
-            'strict': strict, 'routed_ipv4': strict, 'routed_dhcp': strict},
+            'strict': strict, 'routed_ipv4': strict, 'routed_dhcp': strict,
+            'rules': ','.join(RULES)},
     }
 
 

@@ -14,7 +14,8 @@ from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.sources import source as sources
 
-EXTRAS = ('heat', 'sriov', 'second-host', 'linuxbridge', 'ovn', 'galera')
+EXTRAS = ('heat', 'sriov', 'second-host', 'linuxbridge', 'ovn', 'galera',
+          'nova')
 # What cannot run beside OVN, and why.
 NOT_WITH_OVN = {'second-host': 'Open vSwitch and DHCP agents',
                 'linuxbridge': 'linuxbridge and DHCP agents'}
@@ -26,6 +27,9 @@ GALERA_NODES = 3
 VLAN_RANGE = '200:400'
 # Of the network's first segment. No host maps it.
 UNMAPPED_PHYSNET = 'physnet1'
+# The ids of what a server is made from, with Nova.
+IMAGE = '5e6de1ab-0000-4000-8000-000000000002'
+FLAVOR = '1'
 
 # Neutron's programs are started early, to import while they wait. They run
 # only once these are up: a server that finds no broker sleeps for seconds, and
@@ -65,6 +69,8 @@ REPLACED = {
 }
 ADDED: Mapping[str, Order] = {
     'heat': {'heat': ('keystone', 'rabbitmq')},
+    'nova': {'placement': ('keystone',), 'glance': ('keystone',),
+             'nova': ('rabbitmq', 'placement')},
     'sriov': {'sriov': AGENTS_START_AFTER},
     'second-host': {'second-switch': HOSTS_START_AFTER,
                     'second-host': ('second-switch', *AGENTS_START_AFTER)},
@@ -124,6 +130,7 @@ class Topology:
 
 def _order(extras: Sequence[str]) -> Order:
     order = dict(BASE)
+    known = set(BASE).union(*ADDED.values())
     for name in extras:
         if name not in EXTRAS:
             raise errors.SegdelError(
@@ -136,6 +143,8 @@ def _order(extras: Sequence[str]) -> Order:
     for name, (usual, instead) in REPLACED.items():
         for service in usual if name in extras else instead:
             del order[service]
+    if unknown := set().union(*order.values()) - known:
+        raise KeyError(f'the topology has no service {min(unknown)}')
     return {name: [other for other in after if other in order]
             for name, after in order.items()}
 
@@ -156,7 +165,7 @@ def describe(spec: specs.Spec) -> Topology:
     tempest: dict[str, object] = {
         'strict': spec.state == states.PATCHED, 'segment_physnet': 'physnet0',
         'network_physnet': UNMAPPED_PHYSNET, 'heat': 'heat' in spec.extras,
-        'sriov': 'sriov' in spec.extras}
+        'sriov': 'sriov' in spec.extras, 'nova': 'nova' in spec.extras}
     if 'second-host' in spec.extras:
         # Both hosts map physnet0, and each has one physnet to itself.
         nodes = {main.name: Node(main.address, ('physnet0', 'physnet2')),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 import dataclasses
+import functools
 import pathlib
 import re
 
@@ -16,6 +17,7 @@ FRAMES = 4
 # Of those that belong to no failed request.
 OTHERS = 3
 START = 'Traceback (most recent call last):'
+_CAUSED = 'The above exception was the direct cause'
 _COLOUR = re.compile(r'\x1b\[[\d;]*m')
 _PREFIX = re.compile(r'[\d-]{10} [\d:.]+ \d+ (\w+) \S+ ?')
 _CONTEXT = re.compile(r'\[(-|[^]]*req-[^]]*)\] ')
@@ -50,16 +52,15 @@ def _entries(log: pathlib.Path) -> Iterator[Entry]:
 
 class Logs:
     def __init__(self, spec: specs.Spec, folder: pathlib.Path) -> None:
-        root = sources.of(spec).root
-        self._neutron = re.compile('|'.join(
-            f'{re.escape(str(path))}/(?=neutron/)'
-            for path in (root, places.TREE)))
-        # In any other state, the lines are not those of the user's files.
-        self._shown_root = (f'{root}/' if spec.tree and
-                            spec.state == states.AS_IS else '')
+        self._spec = spec
         self._entries = [entry for log in sorted(folder.glob('*neutron*.log'))
                          for entry in _entries(log)]
         self._shown: set[str] = set()
+
+    @functools.cached_property
+    def _root(self) -> pathlib.Path:
+        """Only a lab that has logged a traceback is sure to be installed."""
+        return sources.of(self._spec).root
 
     def of_requests(self, message: str) -> str:
         """The errors of the requests whose ids are in ``message``."""
@@ -80,7 +81,8 @@ class Logs:
         for entry in entries:
             headline = '' if entry.text.startswith(START) else (
                 entry.text.partition('\n')[0])
-            last = entry.text.rpartition(f'{START}\n')[2]
+            # The first of a chain of causes is where it went wrong.
+            last = entry.text.partition(_CAUSED)[0].rpartition(f'{START}\n')[2]
             frames = list(_FRAME.finditer(last))
             cause = frames[-1][0] if frames else headline
             if cause not in seen:
@@ -92,8 +94,14 @@ class Logs:
         return described
 
     def _shorten(self, traceback: str, frames: list[re.Match[str]]) -> str:
-        own = [frame for frame in frames[:-1] if self._neutron.match(frame[1])]
-        error = traceback[frames[-1].end():].partition('\n')[0]
-        return self._neutron.sub(lambda _: self._shown_root, ''.join([
-            f'{START}\n', '  ...\n' * (len(frames) > len(own[-FRAMES:]) + 1),
-            *(frame[0] for frame in (*own[-FRAMES:], frames[-1])), error]))
+        neutron = re.compile('|'.join(f'{re.escape(str(path))}/(?=neutron/)'
+                                      for path in (self._root, places.TREE)))
+        own = [frame for frame in frames[:-1]
+               if neutron.match(frame[1])][-FRAMES:]
+        text = ''.join([
+            f'{START}\n', '  ...\n' * (len(frames) > len(own) + 1),
+            *(frame[0] for frame in (*own, frames[-1])),
+            traceback[frames[-1].end():].partition('\n')[0]])
+        # In any other state, the lines are not those of the user's files.
+        is_own = self._spec.tree and self._spec.state == states.AS_IS
+        return neutron.sub(lambda _: f'{self._root}/' if is_own else '', text)

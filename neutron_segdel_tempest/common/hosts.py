@@ -37,6 +37,15 @@ def physnets_by_chassis(agents: Iterable[Agent]) -> dict[str, set[str]]:
         if agent['alive'] and agent['agent_type'].startswith('OVN Controller')}
 
 
+def mapping(agents: Iterable[Agent], physnet: str) -> set[str]:
+    """The hosts that Neutron maps a segment to, even with a dead agent."""
+    return {agent['host'] for agent in agents if any(
+        physnet in agent['configurations'].get(key, ())
+        for key in (*_DHCP_MAPPINGS, 'device_mappings')) or any(
+        physnet in found for found in
+        physnets_by_chassis([{**agent, 'alive': True}]).values())}
+
+
 def dhcp_hosts(agents: Iterable[Agent], options: Any) -> list[str]:
     """The hosts that may serve the segment. Raises on a wrong layout."""
     if getattr(options, 'backend', '') == 'ovn':

@@ -16,6 +16,7 @@ from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.processes import control
 from neutron_segdel.lab.processes import starter
+from neutron_segdel.lab.services import callback_causes
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import no_placement
@@ -48,6 +49,7 @@ def run_lab(lab: runtime.Lab, work: Callable[[], int]) -> None:
 
 def start_services(lab: runtime.Lab) -> None:
     sandbox.isolate(lab)
+    callback_causes.install(lab)
     no_placement.install(lab)
     user_settings.link(lab.spec.configs)
     user_settings.take()

@@ -7,6 +7,7 @@ from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import dhcp
 from neutron_segdel.lab.services import galera
+from neutron_segdel.lab.services import glance
 from neutron_segdel.lab.services import haproxy
 from neutron_segdel.lab.services import heat
 from neutron_segdel.lab.services import keystone
@@ -14,8 +15,10 @@ from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import linuxbridge
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import neutron
+from neutron_segdel.lab.services import nova
 from neutron_segdel.lab.services import openvswitch
 from neutron_segdel.lab.services import ovn
+from neutron_segdel.lab.services import placement
 from neutron_segdel.lab.services import rabbitmq
 from neutron_segdel.lab.services import second_host
 from neutron_segdel.lab.services import sriov
@@ -34,6 +37,9 @@ ALL = (
     dhcp.SERVICE,
     tempest.SERVICE,
     heat.SERVICE,
+    placement.SERVICE,
+    glance.SERVICE,
+    nova.SERVICE,
     sriov.SERVICE,
     second_host.SWITCH,
     second_host.SERVICE,

@@ -113,4 +113,11 @@ def register(service_type: str, url: str) -> None:
         'region_id': REGION, 'url': url}})
 
 
+def grant_admin(role: str) -> None:
+    admin = session()
+    [found] = admin.get(f'{URL}/roles?name={role}').json()['roles']
+    admin.put(f'{URL}/projects/{admin.get_project_id()}/users/'
+              f'{admin.get_user_id()}/roles/{found["id"]}')
+
+
 SERVICE = runtime.Service(NAME, start, environment=ENVIRONMENT)

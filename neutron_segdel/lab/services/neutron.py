@@ -5,6 +5,7 @@ import pathlib
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab import user_settings
+from neutron_segdel.lab.services import callback_causes
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import libraries
@@ -46,7 +47,14 @@ connection = {mariadb.url(NAME)}
 lock_path = {runtime.ROOT}/neutron
 
 {keystone.AUTHTOKEN}
-{no_placement.CONFIG}
+"""
+
+NOVA_CONFIG = f"""\
+[nova]
+{keystone.LOGIN}
+
+[placement]
+{keystone.LOGIN}
 """
 
 ML2_CONFIG = """\
@@ -70,8 +78,20 @@ linuxbridge = {has_linuxbridge}
 PRELOAD = f"""\
 import neutron.wsgi
 import {ML2_PLUGIN}
+import {callback_causes.MODULE}
 import gc
 gc.freeze()
+
+# Neutron asks uWSGI which worker is the first, and leaves the segment ranges
+# to that one. OVN's driver names its nodes after the workers, and counts them.
+import time, types
+started = str(int(time.time())).encode()
+
+def post_fork(server, worker):
+    uwsgi = sys.modules['uwsgi'] = types.ModuleType('uwsgi')
+    uwsgi.worker_id = lambda: worker.age
+    uwsgi.numproc = server.cfg.workers
+    uwsgi.opt = {{'start-time': started}}
 
 # Two threads that both load the policy may answer 403.
 def post_worker_init(worker):
@@ -90,10 +110,11 @@ def ml2_config(has_linuxbridge: bool,
 
 def start(lab: runtime.Lab) -> None:
     source, topology = lab.source, lab.topology
+    nova = NOVA_CONFIG if 'nova' in topology.order else no_placement.CONFIG
     files = [
         lab.write_ini('neutron/messaging.conf', MESSAGING,
                       {'DEFAULT': {'debug': lab.spec.debug}}),
-        lab.write_ini('neutron/neutron.conf', CONFIG, {'DEFAULT': {
+        lab.write_ini('neutron/neutron.conf', CONFIG + nova, {'DEFAULT': {
             'dhcp_agents_per_network': topology.dhcp_agents_per_network}}),
         lab.write_ini('neutron/ml2_conf.ini', ml2_config(
             source.has_linuxbridge, topology.vlan_ranges), topology.neutron)]
@@ -125,14 +146,13 @@ def _start_controller(lab: runtime.Lab, controller: topologies.Controller,
         gunicorn.serve(
             lab, name, source, 'neutron.wsgi.api:application',
             controller.api_port,
-            {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files)),
-             # Outside uWSGI, this tells OVN's driver the number of workers.
-             'ASGI_WORKERS': str(controller.api_workers)},
+            {'OS_NEUTRON_CONFIG_FILES': ';'.join(map(str, files))},
             controller.api_workers, threads=8, preamble=PRELOAD,
             python=libraries.python(lab))
         lab.neutron_daemons.add(name)
     libraries.spawn(lab, rpc_server, topologies.SERVER_RUNS_AFTER, program,
-                    [ML2_PLUGIN], config_options(files))
+                    [ML2_PLUGIN, callback_causes.MODULE],
+                    config_options(files))
     return rpc_server
 
 

@@ -5,6 +5,7 @@ import importlib.resources
 from stestr.repository import file as repositories
 
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import keystone
 
 WORKSPACE = runtime.ROOT / 'tempest'
@@ -25,6 +26,10 @@ admin_password = {keystone.PASSWORD}
 admin_project_name = admin
 admin_domain_name = Default
 
+[compute]
+image_ref = {topologies.IMAGE}
+flavor_ref = {topologies.FLAVOR}
+
 [identity]
 uri_v3 = {keystone.URL}
 
@@ -33,7 +38,6 @@ neutron = true
 cinder = false
 glance = false
 horizon = false
-nova = false
 swift = false
 """
 
@@ -50,6 +54,7 @@ def start(lab: runtime.Lab) -> None:
     lab.write_ini(FILE, CONFIG, {
         'network': {'build_timeout': timeout},
         'service-clients': {'http_timeout': timeout},
+        'service_available': {'nova': lab.topology.tempest['nova']},
         'segdel': lab.topology.tempest}, header=HEADER)
     lab.write('tempest/.stestr.conf', STESTR_CONFIG.format(
         tempest=importlib.resources.files('tempest')))

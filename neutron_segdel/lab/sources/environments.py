@@ -128,9 +128,13 @@ def uv(*args: str) -> str:
 
 
 def find_python(versions: tuple[str, ...], needed_by: str = 'this') -> str:
-    """Look on PATH, then in pyenv, then ask uv for a download."""
+    """Take the system's, or look on PATH, then in pyenv, then ask uv."""
     for version in versions:
-        for request in (version, *pyenv_pythons(version)):
+        # A distribution's build is optimised, which pyenv's are not. Without
+        # its headers it could not build the packages that come as source.
+        system = [f'/usr/bin/python{version}'] * os.path.exists(
+            f'/usr/include/python{version}/Python.h')
+        for request in (*system, version, *pyenv_pythons(version)):
             try:
                 return uv('python', 'find', '--system', request)
             except errors.SegdelError:

@@ -17,6 +17,10 @@ from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import resolver
 from neutron_segdel.patch import inspection
+from neutron_segdel.patch import ranges
+from neutron_segdel.patch import series
+from neutron_segdel.patch import topics
+from neutron_segdel.patch import tree as trees
 
 LINUXBRIDGE = 'neutron/plugins/ml2/drivers/linuxbridge/mech_driver'
 OVN_AGENTS = 'neutron/plugins/ml2/drivers/ovn/agent/neutron_agent.py'
@@ -30,6 +34,8 @@ class Source(abc.ABC):
     version: str
     has_linuxbridge: bool
     has_ovn: bool
+    # The patch has the topic "placement" for it.
+    has_inventory_rule: bool
     # Without it the API is a WSGI application beside neutron-rpc-server.
     has_neutron_server: bool
 
@@ -94,6 +100,7 @@ class Release(Source):
         self.environment = release.environment
         self.has_linuxbridge = release.has_linuxbridge
         self.has_ovn = not release.legacy
+        self.has_inventory_rule = not release.legacy
         self.has_neutron_server = release.has_neutron_server
 
     @property
@@ -126,6 +133,8 @@ class Tree(Source):
         self.has_linuxbridge = (
             self.root / LINUXBRIDGE / 'mech_linuxbridge.py').exists()
         self.has_ovn = (self.root / OVN_AGENTS).exists()
+        self.has_inventory_rule = bool(series.queued(
+            ranges.of(trees.Tree(self.root)), topics.PLACEMENT).paths)
         self.has_neutron_server = 'neutron-server' in (
             self.metadata.entry_points['console_scripts'])
 
