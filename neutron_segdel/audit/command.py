@@ -11,6 +11,7 @@ from neutron_segdel.audit import dhcp
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import placement
 from neutron_segdel.audit import repair
 from neutron_segdel.audit import report
 from neutron_segdel.audit import search
@@ -76,10 +77,13 @@ def run(args: argparse.Namespace) -> int:
         segment = None if args.segment is None else cloud.segment(args.segment)
         first = search.find(cloud, hosts, segment)
         found = search.confirm(login.api, hosts, first.found, segment)
+        assert first.tally
+        published = placement.Audit(login, hosts)
+        found += published.find(first.tally)
 
     queries = report.sql(segment)
-    print(report.text(found, cloud.counts, first.not_judged, queries),
-          flush=True)
+    print(report.text(found, cloud.counts, first.not_judged, queries,
+                      published.not_read), flush=True)
     repaired: list[str] = []
     try:
         if args.repair:
@@ -90,5 +94,6 @@ def run(args: argparse.Namespace) -> int:
                             else errors.HOLDS),
             'findings': [dataclasses.asdict(each) for each in found],
             'repaired': repaired, 'read': cloud.counts,
-            'not_judged': first.not_judged, 'sql': queries})
+            'not_judged': first.not_judged, 'not_read': published.not_read,
+            'sql': queries})
     return status

@@ -83,6 +83,10 @@ class Hosts:
             any(map(binder.reaches, segments))
             for binder in self._binders[agent['host']])]
 
+    def reaching(self, segment: Resource) -> set[str]:
+        return {host for host, binders in self._binders.items()
+                if any(binder.reaches(segment) for binder in binders)}
+
     def binder_of(self, port: Resource) -> Binder | str:
         """What bound the port, or else why its segment cannot be judged."""
         vif_type = port['binding:vif_type']

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 import dataclasses
+import re
 import shlex
 import uuid
 
@@ -12,9 +13,12 @@ RESERVED = 'reserved routed port'
 DANGLING = 'dangling binding'
 SHARED_VLAN = 'shared VLAN id'
 NO_DHCP_PORT = 'no DHCP port'
+WRONG_INVENTORY = 'wrong inventory'
+ORPHAN = 'orphan in Nova'
 BLOCKER = 'blocks the segment'
 # The order in which to mend them.
-KINDS = (RESERVED, DANGLING, SHARED_VLAN, NO_DHCP_PORT, BLOCKER)
+KINDS = (RESERVED, DANGLING, SHARED_VLAN, NO_DHCP_PORT, WRONG_INVENTORY,
+         ORPHAN, BLOCKER)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,6 +61,11 @@ def openstack(*words: str) -> str:
 def mysql(statement: str) -> str:
     """Only our own text and sql_ids() may be in the statement."""
     return f'mysql neutron -e "{statement}"'
+
+
+def is_id(text: str) -> bool:
+    return bool(re.fullmatch(r'[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}',
+                             text))
 
 
 def sql_ids(items: Sequence[Resource]) -> str:

@@ -63,7 +63,8 @@ def _section(found: Sequence[findings.Finding]) -> str:
 
 
 def text(found: Sequence[findings.Finding], counts: Mapping[str, int],
-         not_judged: Mapping[str, int], queries: Mapping[str, str]) -> str:
+         not_judged: Mapping[str, int], queries: Mapping[str, str],
+         not_read: Sequence[str] = ()) -> str:
     sections = collections.defaultdict(list)
     for each in sorted(found, key=lambda one: findings.KINDS.index(one.kind)):
         sections[each.kind, each.remedy].append(each)
@@ -73,5 +74,6 @@ def text(found: Sequence[findings.Finding], counts: Mapping[str, int],
         + ', '.join(f'{count} {kind}' for kind, count in counts.items()) + '.',
         *(f'Not judged: the segment of {count} port(s): {printable(why)}.'
           for why, count in not_judged.items()),
+        *(f'Did not look at {printable(what)}.' for what in not_read),
         "REST cannot show all. On Neutron's database, these only read:",
         *(f'    -- {what}\n    {query}' for what, query in queries.items())])

@@ -7,6 +7,7 @@ import dataclasses
 import logging
 from typing import Any
 
+from keystoneauth1 import adapter
 from keystoneauth1 import exceptions
 from neutronclient.v2_0 import client
 from tempest.lib import exceptions as tempest_exceptions
@@ -36,6 +37,9 @@ class Login:
     # True, False, or the path of a CA file.
     verify: bool | str
     api: Any = None
+    # keystoneauth's adapters, which look for their endpoints when first used.
+    placement: Any = None
+    compute: Any = None
 
     @property
     def project_filter(self) -> dict[str, str]:
@@ -105,7 +109,17 @@ def log_in(cloud_name: str | None,
         client.Client(session=session, endpoint_override=api.url), access,
         str(auth.get('password', '')),
         auth.get('auth_url', '').rstrip('/').removesuffix('/v3') + '/v3',
-        region, interface, session.verify, api)
+        region, interface, session.verify, api,
+        *(_adapter(cloud, session, name) for name in ('placement', 'compute')))
+
+
+def _adapter(cloud: Any, session: Any, service: str) -> adapter.Adapter:
+    return adapter.Adapter(
+        session, service_type=cloud.get_service_type(service),
+        service_name=cloud.get_service_name(service),
+        region_name=cloud.get_region_name(service) or None,
+        interface=cloud.get_interface(service) or 'public',
+        endpoint_override=cloud.get_endpoint(service))
 
 
 def _check_password_login(auth: dict[str, Any]) -> None:

@@ -66,6 +66,8 @@ class Healthy(AuditTest):
         self.assertEqual([], self.audit(status=0))
 
         self.assertEqual(3, self.json()['read']['networks'])
+        self.assertIn('Did not look at Placement and Nova, as the catalog',
+                      self.said.stdout)
         for query in self.json()['sql'].values():
             self.assertEqual((), base.query(query))
 
