@@ -1,12 +1,18 @@
+import functools
+import io
 import pathlib
 import shutil
 import subprocess
+import sys
 import sysconfig
+from unittest import mock
 
 import fixtures
 import hypothesis
 import testtools
 
+from neutron_segdel import cli
+from neutron_segdel.lab.sources import environments
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
@@ -23,6 +29,12 @@ def snapshot(root):
     return {str(path.relative_to(root)): (path.read_bytes(),
                                           path.stat().st_mode)
             for path in root.rglob('*') if path.is_file()}
+
+
+@functools.cache
+def _patched_paths():
+    return {path for topic in topics.ALL for text in series.every(topic)
+            for path in text.by_file()}
 
 
 def source_release():
@@ -42,8 +54,27 @@ class TestCase(testtools.TestCase):
                          result.stdout + result.stderr)
         return result
 
-    def segdel(self, *args, **kwargs):
-        return self.call(SEGDEL, *args, **kwargs)
+    def segdel(self, *args, status=0, **kwargs):
+        if kwargs or args[0] not in ('patch', 'judge'):
+            return self.call(SEGDEL, *args, status=status, **kwargs)
+        # Starting Python would take longer than these commands do.
+        out, err = (io.TextIOWrapper(io.BytesIO(), write_through=True)
+                    for _ in range(2))
+        with mock.patch.multiple(sys, stdout=out, stderr=err), mock.patch(
+                'signal.signal'):
+            try:
+                ended = cli.main([str(word) for word in args])
+            except SystemExit as usage:
+                ended = usage.code
+        said = [stream.buffer.getvalue().decode() for stream in (out, err)]
+        self.assertEqual(status, ended, ''.join(said))
+        return subprocess.CompletedProcess(args, ended, *said)
+
+    def require_python(self, *versions):
+        try:
+            environments.find_python(versions)
+        except environments.MissingPython as missing:
+            self.skipTest(str(missing))
 
     def checkout(self, version, name='tree', state=applier.STOCK):
         """Unlike a package, it has a folder for release notes."""
@@ -60,9 +91,8 @@ class TestCase(testtools.TestCase):
     def neutron_tree(self, version, name='site packages'):
         """The part of a PyPI release that the patch or the plugin reads."""
         release, root = pypi_trees.fetch(version), self.tmp / name
-        paths = {path for topic in topics.ALL for text in series.every(topic)
-                 for path in text.by_file()}
-        paths.update([
+        paths = {
+            *_patched_paths(),
             'neutron/tests/unit/db/__init__.py',
             'neutron/conf/experimental.py',
             'neutron/tests/unit/agent/dhcp/__init__.py',
@@ -70,7 +100,7 @@ class TestCase(testtools.TestCase):
             'neutron/tests/unit/extensions/__init__.py',
             'neutron/tests/unit/services/__init__.py',
             'neutron/plugins/ml2/drivers/linuxbridge/mech_driver/'
-            'mech_linuxbridge.py'])
+            'mech_linuxbridge.py'}
         for path in paths:
             if (release / path).exists():
                 (root / path).parent.mkdir(parents=True, exist_ok=True)

@@ -14,6 +14,18 @@ function fail {
     exit 2
 }
 
+# fail_install LOG CAUSE...: a full disk is the likelier cause, if it is full.
+function fail_install {
+    local log=$1
+    shift
+    if grep -qsiE 'no space left|enough free space' "$log" ||
+        [[ $(df --output=avail -k "$CACHE" | tail -n 1) -lt 1024 ]]; then
+        fail "the disk is full; free some space, or set SEGDEL_CACHE_DIR" \
+            "(now $CACHE) to a folder on another"
+    fi
+    fail "$*; see $log"
+}
+
 function require_root {
     [[ $EUID == 0 ]] ||
         fail "a lab needs root to make its namespaces; run this with sudo"
@@ -73,7 +85,7 @@ function install_packages {
 
     echo "segdel: installing ${missing[*]}" >&2
     (apt_install "${missing[@]}") >"$CACHE/apt.log" 2>&1 </dev/null ||
-        fail "apt-get could not install them; see $CACHE/apt.log"
+        fail_install "$CACHE/apt.log" "apt-get could not install them"
 }
 
 function build_venv {
@@ -97,8 +109,8 @@ function install_venv {
 
     echo "segdel: installing the Python packages of $1.txt, once" >&2
     (build_venv "$lock") >"$CACHE/pip.log" 2>&1 </dev/null ||
-        fail "that needs PyPI, and Python 3.11 or later with its venv" \
-            "module (python3-venv); see $CACHE/pip.log"
+        fail_install "$CACHE/pip.log" "that needs PyPI, and Python 3.11 or" \
+            "later with its venv module (python3-venv)"
 }
 
 # extra_profiles ARGUMENT...: print the profiles that segdel's --with asks for.

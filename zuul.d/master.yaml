@@ -79,4 +79,4 @@
     parent: tox
     description: The tests of neutron-segdel-tempest that need no root.
     vars:
-      tox_envlist: py3
+      tox_envlist: py3,tooling

@@ -1,9 +1,10 @@
 import ddt
 
 from neutron_segdel import ini
+from neutron_segdel.lab import spec
+from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
-from neutron_segdel.lab.sources import releases
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import families
 from neutron_segdel_tempest import config
@@ -27,10 +28,11 @@ class StackTest(base.TestCase):
     @ddt.data('16.0.0', '25.2.3', '29.0.0')
     def test_same_ml2_values_as_the_lab(self, version):
         self.stack(version)
-        lab = ini.new()
-        lab.read_string(
-            neutron.ml2_config(releases.get(version).has_linuxbridge))
-        lab.read_string(openvswitch.CONFIG)
+        topology = topologies.describe(spec.Spec(version))
+        lab = ini.new(neutron.ml2_config(topology.source.has_linuxbridge,
+                                         topology.vlan_ranges),
+                      openvswitch.CONFIG)
+        [physnet] = topology.nodes['lab'].physnets
         ours = self.ini('ml2_conf.ini')
         for section, option in (
                 ('ml2', 'mechanism_drivers'), ('ml2', 'tenant_network_types'),
@@ -40,10 +42,16 @@ class StackTest(base.TestCase):
         self.assertEqual(
             f'public,{lab["ml2_type_vlan"]["network_vlan_ranges"]}',
             ours['ml2_type_vlan']['network_vlan_ranges'])
-        self.assertEqual(f'public:br-ex,{lab["ovs"]["bridge_mappings"]}',
+        self.assertEqual(f'public:br-ex,{physnet}:br-{physnet}',
                          ours['ovs']['bridge_mappings'])
         self.assertEqual(version == '25.2.3',
                          'experimental' in self.ini('neutron.conf'))
+
+    @ddt.data(('n-api,placement-api', 'True'), ('n-api', 'False'))
+    @ddt.unpack
+    def test_inventory_scenarios_need_nova_and_placement(self, more, is_on):
+        self.stack(localrc=f'ENABLED_SERVICES+=,{more}')
+        self.assertEqual(is_on, self.ini('tempest.conf')['segdel']['nova'])
 
     def test_one_line_gives_the_cloud(self):
         said = self.stack().stdout

@@ -7,6 +7,7 @@ import sys
 
 from neutron_segdel.lab.sources import source as sources
 from tests import base
+from tests.lab.inside import workbench
 from tools.patch_queue import unit_tests
 
 
@@ -22,7 +23,8 @@ class InsideTest(base.TestCase):
     def test_patched_newest_release(self):
         self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
                         'witness.Patched', 'check.Patched',
-                        '.matrix.quick.Patched', 'routed_dhcp')
+                        '.matrix.quick.Patched', 'routed_dhcp',
+                        'host_routes')
 
     def test_stock_newest_release(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'check.Safety',
@@ -46,10 +48,21 @@ class InsideTest(base.TestCase):
 
     def test_patched_with_heat_and_a_second_host(self):
         self.run_inside('--with heat --with second-host --with sriov',
-                        'extras.Patched')
+                        'workbench.Healthy', 'extras.Patched')
 
     def test_ovn(self):
-        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn', 'audit.Healthy')
+        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn', 'audit.Healthy',
+                        'ovn_teardown.Patched', 'ovn_teardown.Stock')
+
+    def test_nova(self):
+        self.run_inside(
+            f'--neutron 29.0.0 --with nova --config {self.config()}',
+            'workbench.Healthy', 'workbench.Ranges', 'inventory.Scenarios',
+            'inventory.Patched', 'inventory.Stock')
+
+    def config(self):
+        (self.tmp / 'mine.ini').write_bytes(workbench.CONFIG.encode())
+        return self.tmp / 'mine.ini'
 
     def test_galera(self):
         self.run_inside('--neutron 29.0.0 --with galera',
@@ -63,6 +76,7 @@ class InsideTest(base.TestCase):
                                                    'has my own words'))
         source = sources.Tree(str(tree), '')
         source.ensure()
-        self.run_inside(f'--tree {tree} --env {source.prefix} --state as-is',
-                        'restart', TREE=str(tree))
+        self.run_inside(f'--tree {tree} --env {source.prefix} --state as-is '
+                        f'--debug --config {self.config()}',
+                        'workbench.Workbench', 'restart', TREE=str(tree))
         self.assertEqual([], list(tree.rglob('*.pyc')))

@@ -47,6 +47,12 @@ class LifecycleTest(base.TestCase):
         labs = [self.start(script), self.start(script)]
         processes = [self.processes_once(lab, lab.stdout, 'on lab as admin')
                      for lab in labs]
+        self.assertIn(f'--lab {labs[1].pid}: Neutron',
+                      self.segdel('attach', status=2).stderr)
+        self.assertEqual('lab\nadmin\n', self.segdel(
+            'attach', f'--lab={labs[1].pid}', '--', 'sh', '-c',
+            'hostname; openstack project list -f value -c Name; exit 3',
+            status=3).stdout)
         labs[0].kill()
         self.assert_gone(processes[0])
         self.assertEqual('', labs[1].communicate('\n')[0])

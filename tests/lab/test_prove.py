@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 
@@ -8,15 +9,16 @@ from tests import base
 
 class ProveTest(base.TestCase):
     def test_red_without_the_patch_and_green_with_it(self):
-        result = self.segdel('prove', '--json', self.tmp / 'out.json')
+        result = self.segdel('prove', '--state=unfixed', '--state=patched',
+                             '--json', self.tmp / 'out.json')
         said = result.stdout
         self.assertRegex(result.stderr, r'test_\w+: bug \(\d+ to go\)')
         unfixed, patched = json.loads(
             (self.tmp / 'out.json').read_text())['runs']
 
         self.assertRegex(said, r'auto-delete +\| bug +\| holds')
-        self.assertEqual(dict.fromkeys(catalog.RULES, 'holds'),
-                         patched['rules'])
+        self.assertEqual({**dict.fromkeys(catalog.RULES, 'holds'),
+                          'inventory': 'n/a'}, patched['rules'])
         self.assertRegex(
             said, r'patched, .* the auto-delete ran in [1-8] of 8 rounds')
         headline = unfixed['scenarios'][0]
@@ -26,6 +28,22 @@ class ProveTest(base.TestCase):
             r'DELETE /v2.0/subnets/\S+ \[req-\S+\] -> 204\n  gap: [\d.]+ ms\n'
             r'DELETE /v2.0/segments/\S+ \[req-\S+\] -> 409 SegmentInUse.*\n'
             r'Ports left on the network: ')
+
+    def test_misspelt_attribute_shows_its_file_and_line(self):
+        """As docs/tree.md has it."""
+        tree = shutil.copytree(base.source_release(), self.tmp / 'tree')
+        self.segdel('patch', 'apply', tree)
+        module = tree / 'neutron/services/segments/safe_delete.py'
+        before, _, after = module.read_text().partition('.elevated()')
+        module.write_text(f'{before}.elevatd(){after}')
+
+        said = self.segdel('prove', '--tree', tree, '--state=as-is',
+                           '--rule=user ports block', status=1).stderr
+
+        line = before.count('\n') + 1
+        self.assertRegex(
+            said, rf'(?s)\[req-\S+\] -> 500 .*In neutron.log: .*'
+            rf'File "{module}", line {line}, .*AttributeError: .*elevatd')
 
     def test_ovn_shows_the_bug_without_a_race(self):
         said = self.segdel('prove', '--neutron=29.0.0', '--with=ovn',

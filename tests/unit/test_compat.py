@@ -13,8 +13,8 @@ from tests import base
 
 RELEASED = pathlib.Path(__file__).with_name('released_names.txt')
 # Of the standard library and of Tempest.
-FOREIGN = {'_MutuallyExclusiveGroup', '_accept', '_exit', '_replace',
-           '_testMethodName'}
+FOREIGN = {'_MutuallyExclusiveGroup', '_accept', '_asdict', '_exit',
+           '_replace', '_testMethodName'}
 
 
 class CompatTest(base.TestCase):

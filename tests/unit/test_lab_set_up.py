@@ -40,7 +40,8 @@ class SetUpTest(base.TestCase):
               (['lab', '--with=ovn'], 'too old for --with ovn'),
               (['prove', '--neutron=25.2.3', '--with=linuxbridge',
                 '--with=ovn'], 'leave one of the two out'),
-              (['lab', '--with', 'nova'], "no 'nova'"))
+              (['lab', '--with=nova'], 'too old for --with nova'),
+              (['lab', '--with', 'swift'], "no 'swift'"))
     @ddt.unpack
     def test_refusal_is_one_line(self, argv, words):
         with mock.patch('os.geteuid', return_value=1000), mock.patch(

@@ -97,3 +97,18 @@ class CommandTest(base.TestCase):
         shown = os.read(screen, 65536).decode()
         for words in ('test_a: holds (3 to go)', '1/4', '\u2501'):
             self.assertIn(words, shown)
+
+
+class PartOfAProofTest(base.TestCase):
+    def test_states_and_rules_as_people_type_them(self):
+        planned = prove.plan(cli.parse([
+            'prove', '--state=as-is', '--state=stock', '--rule', 'vlan-race',
+            '--rule', 'Auto Delete']))
+        self.assertEqual(
+            [(state, 'VLAN race,auto-delete') for state in ('as-is', 'stock')],
+            [(each.state, each.tempest_options['rules']) for each in planned])
+
+    def test_as_is_requires_the_upstream_rules_or_the_named(self):
+        found = [results.Result('test_bind_race', 'bind race', 'broken')]
+        self.assertEqual(0, verdict.exit_status(found, 'as-is'))
+        self.assertEqual(1, verdict.exit_status(found, 'as-is', ['bind race']))

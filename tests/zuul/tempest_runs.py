@@ -1,6 +1,6 @@
 """Real Tempest results, from one short lab for each state of Neutron.
 
-In a lab: python -m tests.zuul._tempest_runs FOLDER RUN...
+In a lab: python -m tests.zuul.tempest_runs FOLDER RUN...
 """
 
 import atexit

@@ -23,7 +23,8 @@ from tools import patch_texts
 from tools import pypi_trees
 
 VERSION = '29.0.0'
-SAMPLES = 7
+# Each size gets as many pairs of resyncs as make this many networks.
+NETWORKS = 16000
 
 
 @contextlib.contextmanager
@@ -53,18 +54,22 @@ def agent(text: str, networks: int) -> Iterator[Callable[[], Any]]:
 
 
 def main(counts: list[int]) -> None:
-    rows = [['Networks', 'Stock (s)', 'Patched (s)', 'Ratio']]
+    rows = [['Networks', 'Pairs', 'Stock (s)', 'Patched (s)', 'Ratio']]
     for count in counts:
         with agent('stock', count) as stock, agent('patched', count) as ours:
-            pairs = [(stock()['seconds'], ours()['seconds'])
-                     for _ in range(SAMPLES)]
+            pairs = []
+            for turn in range(max(NETWORKS // count, 2)):
+                # Each goes first in turn, so that a drift favours neither.
+                took = {side: side()['seconds'] for side in (
+                    (stock, ours) if turn % 2 else (ours, stock))}
+                pairs.append((took[stock], took[ours]))
         columns = [*zip(*pairs, strict=True),
                    [patched / theirs for theirs, patched in pairs]]
-        rows.append([str(count),
+        rows.append([str(count), str(len(pairs)),
                      *(f'{statistics.median(each):.2f}' for each in columns)])
     print(output.table(rows))
-    print(f'CPU seconds; medians of {SAMPLES} samples.')
+    print('The medians of CPU seconds, and of the ratio within a pair.')
 
 
 if __name__ == '__main__':
-    main([int(word) for word in sys.argv[1:]] or [400, 1000, 4000])
+    main([int(word) for word in sys.argv[1:]] or [1000, 4000])

@@ -9,6 +9,7 @@ import sys
 import ddt
 import psutil
 
+from neutron_segdel.check import scenarios
 from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base
@@ -84,7 +85,7 @@ class Unfixed(CheckTest):
 
 class Patched(CheckTest):
     def test_strict_verdict(self):
-        self.assertEqual(dict.fromkeys(catalog.RULES, 'holds'),
+        self.assertEqual(dict.fromkeys(scenarios.RULES, 'holds'),
                          self.verdict('--strict', status=0))
         self.assertEqual('all', self.json()['servers_patched'])
         self.wait_for('end of dnsmasq and its namespaces',
@@ -94,8 +95,8 @@ class Patched(CheckTest):
 class Stock(CheckTest):
     def test_strict_verdict(self):
         rules = self.verdict('--strict', status=1)
-        self.assertEqual({**dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
-                          **dict.fromkeys(catalog.STRICT_RULES, 'broken')},
+        self.assertEqual({**dict.fromkeys(scenarios.RULES, 'broken'),
+                          **dict.fromkeys(catalog.UPSTREAM_RULES, 'holds')},
                          rules)
 
 

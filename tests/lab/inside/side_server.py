@@ -55,7 +55,6 @@ class Server(fixtures.Fixture):
             module = self.application.stem
         self.environ = {
             'HOME': str(self.folder), 'TMPDIR': str(self.folder),
-            'ASGI_WORKERS': '1',
             'PYTHONPATH': f'{tree}:{runtime.PYTHON_HOOKS}',
             'OS_NEUTRON_CONFIG_FILES': ';'.join(
                 map(str, [*FILES, self.folder / 'side.conf']))}

@@ -7,6 +7,7 @@ import ddt
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import series
+from neutron_segdel.patch import topics
 from tests import base
 
 AUTHOR = 'Tëst, Üser'
@@ -106,7 +107,9 @@ class ExportTest(base.TestCase):
         _, own, *ours = (folder / 'series').read_text().splitlines()
         self.assertEqual('own.patch', own)
         self.assertEqual(sorted(path.name for path in folder.glob('segdel-*')),
-                         ours)
+                         sorted(ours))
+        self.assertEqual(list(topics.ALL), list(dict.fromkeys(
+            name.split('-')[1] for name in ours)))
         self.assertEqual({1}, {(folder / name).read_text().count('\nSubject: ')
                                for name in ours})
         self.run_in(tree, 'quilt', 'push', '-a', '--fuzz=0')
@@ -115,7 +118,7 @@ class ExportTest(base.TestCase):
             shutil.rmtree(tree / name)
         self.assertEqual(self.patched, base.snapshot(tree))
 
-    @ddt.data('delete', 'dhcp')
+    @ddt.data(*topics.ALL)
     def test_one_topic(self, topic):
         tree = self.export('29.0.0')
         alone = shutil.copytree(tree, self.tmp / 'alone')

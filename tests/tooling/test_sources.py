@@ -1,4 +1,4 @@
-"""A lab as a function of its description, and trees that cannot run."""
+"""A user's own tree: its features, its packages, and why it cannot run."""
 
 import datetime
 import pathlib
@@ -6,46 +6,13 @@ import shutil
 
 import ddt
 
-from neutron_segdel import cli
 from neutron_segdel import errors
-from neutron_segdel import prove
-from neutron_segdel import results
-from neutron_segdel import verdict
-from neutron_segdel.lab import spec
-from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import resolver
 from neutron_segdel.lab.sources import source as sources
 from tests import base
 from tools import pypi_trees
-
-
-@ddt.ddt
-class TopologyTest(base.TestCase):
-    @ddt.data(([], 1), (['second-host'], 2),
-              (['second-host', 'linuxbridge'], 1),
-              (['linuxbridge', 'second-host'], 1))
-    @ddt.unpack
-    def test_neutron_and_tempest_agree_on_dhcp_agents(self, extras, count):
-        topology = topologies.describe(spec.Spec(extras=extras))
-        self.assertEqual([count, count],
-                         [topology.dhcp_agents_per_network,
-                          topology.tempest['dhcp_agents_per_network']])
-
-    @ddt.data(['heat', 'sriov', 'second-host', 'linuxbridge'],
-              ['heat', 'sriov', 'ovn', 'galera'])
-    def test_each_service_comes_after_those_that_it_needs(self, extras):
-        order = topologies.describe(spec.Spec(extras=extras)).order
-        for index, after in enumerate(order.values()):
-            self.assertLessEqual(set(after), set(list(order)[:index]))
-
-    @ddt.data(('second-host', 'second-switch'),
-              ('linuxbridge', 'bridged-host'))
-    @ddt.unpack
-    def test_another_host_has_the_labs_neutron_mounted(self, extra, service):
-        order = topologies.describe(spec.Spec(extras=[extra])).order
-        self.assertIn('neutron-tree', order[service])
 
 
 @ddt.ddt
@@ -142,18 +109,3 @@ class TreeTest(base.TestCase):
         self.assertRaises(
             errors.SegdelError, environments.Environment('a', ())._rewrite,
             'module.py', 'absent', '')
-
-
-class PartOfAProofTest(base.TestCase):
-    def test_states_and_rules_as_people_type_them(self):
-        planned = prove.plan(cli.parse([
-            'prove', '--state=as-is', '--state=stock', '--rule', 'vlan-race',
-            '--rule', 'Auto Delete']))
-        self.assertEqual(
-            [(state, 'VLAN race,auto-delete') for state in ('as-is', 'stock')],
-            [(each.state, each.tempest_options['rules']) for each in planned])
-
-    def test_as_is_requires_the_upstream_rules_or_the_named(self):
-        found = [results.Result('test_bind_race', 'bind race', 'broken')]
-        self.assertEqual(0, verdict.exit_status(found, 'as-is'))
-        self.assertEqual(1, verdict.exit_status(found, 'as-is', ['bind race']))
