@@ -81,6 +81,10 @@ class DhcpTest(base.TestCase):
         self.assertEqual([is_full] * 2, [
             f'no address is free on {SUBNET}' in each.detail
             for each in found])
+        self.assertEqual([is_full] * 2, [
+            each.commands == ['openstack subnet set --allocation-pool '
+                              f'start=FIRST_IP,end=LAST_IP {SUBNET}']
+            for each in found])
 
     def test_reserved_port_holds_the_last_address_for_the_agent(self):
         [found] = find(
@@ -89,6 +93,7 @@ class DhcpTest(base.TestCase):
                  device_id='reserved_dhcp_port'),
             subnets=[subnet(last='10.0.0.2')]).found
         self.assertEqual(['segdel audit --repair'], verbs(found))
+        self.assertEqual('its only DHCP port is reserved', found.detail)
 
     def test_agent_that_cannot_reach_the_segment_is_no_host(self):
         [found] = find([DHCP, ovs('p')], [P], subnets=[subnet()],
@@ -96,6 +101,13 @@ class DhcpTest(base.TestCase):
         self.assertEqual(
             [f'openstack network agent add network --dhcp dhcp {NETWORK}'],
             found.commands)
+
+    def test_first_host_by_name_is_offered(self):
+        [found] = find(
+            [{**DHCP, 'host': 'b', 'id': 'a'}, DHCP, ovs('p', host='b'),
+             ovs('p')], [P], subnets=[subnet()], **{'dhcp-agents': []}).found
+        self.assertEqual('DHCP is on; no working agent hosts it, but a can',
+                         found.detail)
 
 
 @ddt.ddt
@@ -125,13 +137,28 @@ class BindingTest(base.TestCase):
         self.assertRegex(report.text([], {}, outcome.not_judged, {}),
                          rf'Not judged: the segment of 1 port\(s\): .*{why}')
 
-    @ddt.data(([ovs('p', alive=False)], port()), ([VXLAN], port()),
-              ([ovs('p')], port('genericswitch', vif='other')))
+    @ddt.data(('agent on a is dead', [ovs('p', alive=False)], port()),
+              ('host a reaches no physnet', [VXLAN], port()),
+              ('by tor', [ovs('p')], port('tor', vif='other')))
     @ddt.unpack
-    def test_no_unbinding_where_binding_again_may_fail(self, agents, bound):
+    def test_no_unbinding_where_binding_again_may_fail(self, why, agents,
+                                                       bound):
         [found] = find(agents, [], bound).found
-        self.assertEqual((False, ['openstack port show']),
-                         (found.guess, verbs(found)))
+        self.assertEqual((False, [f'openstack port show {PORT}']),
+                         (found.guess, found.commands))
+        self.assertIn(why, found.detail)
+
+    @ddt.data(('its host a reaches p, q', port()),
+              ('it failed to bind on a', port(vif='binding_failed')))
+    @ddt.unpack
+    def test_segment_is_made_before_the_port_is_unplugged(self, why, bound):
+        [found] = find([ovs('q', 'p')], [], bound).found
+        self.assertIn(why, found.detail)
+        self.assertEqual([
+            f'openstack network segment create --network {NETWORK} '
+            '--network-type vlan --physical-network PHYSNET --segment VLAN_ID '
+            'restored', f'openstack port unset --host {PORT}',
+            f'openstack port set --host=a {PORT}'], found.commands)
 
     def test_hosts_name_stays_text(self):
         host = "a'; reboot; $(b)"
@@ -166,9 +193,19 @@ class BlockerTest(base.TestCase):
             if (each.kind, each.id) == ('blocks the segment', PORT)])
 
     def test_automatic_address_says_nothing_of_the_segment(self):
-        self.assertEqual([SUBNET], [each.id for each in find(
+        [found] = find(
             [ovs('q')], [P, Q], port(address='10.0.0.2'), blockers_of=P,
-            subnets=[subnet(segment_id=P['id'], ipv6_ra_mode='slaac')]).found])
+            subnets=[subnet(segment_id=P['id'], ipv6_ra_mode='slaac')]).found
+        self.assertEqual([f'openstack subnet delete {SUBNET}'], found.commands)
+
+    @ddt.data(('', 'no owner'), ('compute:zone:a', 'compute:zone:a'))
+    @ddt.unpack
+    def test_servers_port_is_deleted_by_its_id(self, owner, shown):
+        [found] = find([ovs('p')], [P, Q], port(device_owner=owner),
+                       blockers_of=P).found
+        self.assertEqual(
+            (f'{shown}, bound on a', [f'openstack port delete {PORT}']),
+            (found.detail, found.commands))
 
 
 class SharedVlanTest(base.TestCase):
@@ -184,6 +221,14 @@ class SharedVlanTest(base.TestCase):
         self.assertEqual(
             {2020: ('stays', 0), 2021: ('moves', 2), 2022: ('moves', 2)},
             self.choices())
+
+    def test_move_is_followed_by_taking_the_id_again(self):
+        other = segment('p', number=200, network=key(9))
+        _, moved = find([], [P, other]).found
+        move, take = moved.commands
+        self.assertEqual(
+            f'openstack network set --provider-segment FREE_ID {key(9)}', move)
+        self.assertIn(f"WHERE id IN ('{P['id']}', '{key(200)}')", take)
 
     def test_one_that_cannot_move_stays(self):
         self.assertEqual(

@@ -73,6 +73,32 @@ class PlacementTest(base.TestCase):
         self.assertIn(f':total=9 --resource=IPV4_ADDRESS:reserved={reserved} ',
                       command)
 
+    def test_subnets_of_a_segment_add_up(self):
+        self.assertEqual([], self.audit(
+            (18, 4), subnets=[ROUTED, {**ROUTED, 'id': key(4)}]))
+
+    def test_provider_with_no_inventory_gets_its_hosts_too(self):
+        [found] = self.audit(None, [{**AGGREGATE, 'hosts': []}])
+        add_host, recount = found.commands
+        self.assertEqual(f"openstack aggregate add host -- '{NAME}' a",
+                         add_host)
+        self.assertIn(f'inventory set --amend {P["id"]} ', recount)
+
+    def test_segment_of_which_nothing_is_published(self):
+        [found] = self.audit(None, [], provider='another')
+        self.assertEqual(
+            'no resource provider; should have total 9, reserved 2',
+            found.detail)
+        self.assertIn(f'provider create --uuid {P["id"]} ', found.commands[0])
+
+    def test_orphans_do_not_hide_each_other(self):
+        orphans = [{**AGGREGATE, 'name': f'Neutron segment id {key(number)}'}
+                   for number in (7, 8)]
+        self.assertEqual(
+            [(key(7), 'its aggregate'), (key(8), 'its aggregate')],
+            [(each.id, each.detail)
+             for each in self.audit((9, 2), [AGGREGATE, *orphans])])
+
     def test_full_segment_keeps_one_address_unreserved(self):
         self.assertEqual([], self.audit((9, 8), ports=[
             port(address='10.0.0.5', id=key(20 + each)) for each in range(8)]))

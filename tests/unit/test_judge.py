@@ -17,7 +17,10 @@ STRICT = '[segdel]\nstrict = true\n'
 @ddt.ddt
 class JudgeTest(base.TestCase):
     def judge(self, state, status, outcomes=(), config='', extra=()):
-        """Judge a run in which every other scenario passed."""
+        """Judge a run in which every other scenario passed.
+
+        An outcome may come with what its scenario reported, as a pair.
+        """
         outcomes = {**dict.fromkeys(catalog.SCENARIOS, 'success'),
                     **dict(outcomes)}
         tests = {f'{PREFIX}.{name}[id-1]': outcome
@@ -26,10 +29,11 @@ class JudgeTest(base.TestCase):
             stream = subunit.StreamResultToBytes(file)
             for test_id, outcome in (*tests.items(), *dict(extra).items()):
                 if outcome in report.FAILURES:
-                    stream.status(
-                        test_id, file_name=report.DETAIL, eof=True,
-                        file_bytes=json.dumps({'failure': outcome}).encode())
-                    outcome = 'fail'
+                    outcome = ('fail', {'failure': outcome})
+                if isinstance(outcome, tuple):
+                    outcome, reported = outcome
+                    stream.status(test_id, file_name=report.DETAIL, eof=True,
+                                  file_bytes=json.dumps(reported).encode())
                 stream.status(test_id, outcome)
         (self.tmp / 'tempest.conf').write_text(config)
         return self.segdel(
@@ -90,7 +94,72 @@ class JudgeTest(base.TestCase):
         self.judge('stock', 0, extra={'tempest.api.test_segments': 'fail'})
 
     def test_failed_class_clean_up_is_no_success(self):
-        self.judge('stock', 2, extra={f'tearDownClass ({PREFIX})': 'fail'})
+        name = f'tearDownClass ({PREFIX})'
+        self.assertIn(
+            f'{name}: error, where stock needs "a result"\n'
+            '    its status is fail',
+            self.judge('stock', 2, extra={name: 'fail'}))
+
+    def test_failed_class_set_up_explains_what_is_missing(self):
+        self.assertIn(
+            'test_subnet_blocks: missing, where stock needs "holds"\n'
+            '    interrupted',
+            self.judge('stock', 2, {'test_subnet_blocks': None},
+                       extra={f'setUpClass ({PREFIX})': 'inprogress'}))
+
+    def test_each_rule_shows_its_own_worst_result(self):
+        said = self.judge('stock', 1, {AUTO_DELETE[0]: report.ERROR,
+                                       AUTO_DELETE[1]: report.BROKEN,
+                                       AUTO_DELETE[2]: 'success',
+                                       'test_user_port_blocks': 'skip',
+                                       'test_direct_port_blocks': 'success'},
+                          '[segdel]\nsriov = true\n')
+        self.assertEqual(
+            ['auto-delete: broken', 'user ports block: skipped',
+             'subnets block: holds'], said.splitlines()[:3])
+
+    def test_error_after_a_finding_is_told_too(self):
+        said = self.judge('stock', 2, {'test_bind_race': ('fail', {
+            'failure': report.BROKEN, 'later_error': 'no clean-up'})}, STRICT)
+        self.assertIn('bind race: broken', said)
+        self.assertIn('after test_bind_race: error, where stock needs '
+                      '"a result"\n    no clean-up', said)
+
+    def test_rule_that_has_no_meaning_here_needs_no_run(self):
+        absent = {name: None for name, scenario in catalog.SCENARIOS.items()
+                  if scenario.rule == catalog.INVENTORY}
+        said = self.judge('patched', 0, absent, STRICT)
+        self.assertIn('inventory: n/a\n', said)
+        self.assertIn(f'{", ".join(absent)}: n/a, as there is no Placement',
+                      said)
+        self.judge('patched', 2, absent, STRICT + 'nova = true\n')
+
+    def test_scenario_may_find_that_it_has_no_meaning(self):
+        self.assertIn('test_subnet_blocks: n/a, as it says', self.judge(
+            'stock', 0, {'test_subnet_blocks':
+                         ('skip', {'n/a': True, 'message': 'it says'})}))
+
+    def test_rounds_are_counted(self):
+        said = self.judge('stock', 1, {
+            AUTO_DELETE[0]: ('success', {'rounds': 3, 'refused': 0}),
+            AUTO_DELETE[1]: ('fail', {'failure': report.BUG, 'rounds': 2,
+                                      'refused': 1}),
+            'test_bind_race': ('success', {
+                'rounds': 9, 'wins': {'delete': 2, 'rival': 4}})}, STRICT)
+        self.assertIn('1 of 5 rounds got 409', said)
+        self.assertIn('bind race: 9 rounds; in flight together, the delete '
+                      'won 2 and lost 4', said)
+
+    def test_broken_rule_outweighs_an_untested_one(self):
+        self.judge('stock', 1, {'test_user_port_blocks': report.BROKEN,
+                                'test_subnet_blocks': 'skip'})
+
+    def test_unknown_rule_is_named(self):
+        (self.tmp / 'empty').touch()
+        (self.tmp / 'conf').write_text('[segdel]\nrules = bond race\n')
+        self.assertIn('has the unknown bond race', self.segdel(
+            'judge', '--state=stock', '--config', self.tmp / 'conf',
+            self.tmp / 'empty', status=2).stderr)
 
     def test_missing_files(self):
         (self.tmp / 'file').touch()

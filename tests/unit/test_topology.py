@@ -1,6 +1,5 @@
 """A lab as a function of its description."""
 
-
 import ddt
 
 from neutron_segdel.lab import services
@@ -55,3 +54,53 @@ class TopologyTest(base.TestCase):
     def test_another_host_has_the_labs_neutron_mounted(self, extra, service):
         order = topologies.describe(spec.Spec(extras=[extra])).order
         self.assertIn('neutron-tree', order[service])
+
+    @ddt.data('heat', 'sriov', 'nova')
+    def test_tempest_is_told_of_an_extra(self, extra):
+        tempest = topologies.describe(spec.Spec(extras=[extra])).tempest
+        self.assertEqual([extra], [name for name in ('heat', 'sriov', 'nova')
+                                   if tempest[name]])
+
+    @ddt.data('unfixed', 'stock', 'patched')
+    def test_only_the_patch_is_held_to_the_strict_rules(self, state):
+        self.assertIs(
+            state == 'patched',
+            topologies.describe(spec.Spec(state=state)).tempest['strict'])
+
+    def test_tempest_is_given_physnets_that_the_hosts_map(self):
+        topology = topologies.describe(
+            spec.Spec(extras=['second-host', 'linuxbridge']))
+        tempest, nodes = topology.tempest, topology.nodes
+
+        def hosts(physnet):
+            return [name for name in nodes if physnet in nodes[name].physnets]
+
+        single = tempest['single_host_physnets'].split(',')
+        self.assertEqual([['lab'], ['second']], list(map(hosts, single)))
+        self.assertEqual([], hosts(tempest['network_physnet']))
+        self.assertEqual(
+            (['bridged'], 'bridge', 'flat'),
+            (hosts(tempest['segment_physnet']), tempest['dhcp_vif_type'],
+             tempest['segment_network_type']))
+        self.assertEqual(['192.0.2.1', '192.0.2.2', '192.0.2.3'],
+                         [node.address for node in nodes.values()])
+        self.assertEqual([f'physnet{n}' for n in range(4)],
+                         topology.vlan_physnets)
+
+    @ddt.data(([], [('neutron', 'lab', 9696, 2, 3306)]),
+              (['galera'], [('neutron-1', 'controller1', 9797, 1, 3306),
+                            ('neutron-2', 'controller2', 9798, 1, 3307),
+                            ('neutron-3', 'controller3', 9799, 1, 3308)]))
+    @ddt.unpack
+    def test_each_controller_has_its_own_database_node(self, extras, wanted):
+        self.assertEqual([topologies.Controller(*each) for each in wanted],
+                         topologies.describe(spec.Spec(extras=extras))
+                         .controllers)
+
+    def test_only_ovn_changes_the_backend(self):
+        usual, ovn = (topologies.describe(spec.Spec(extras=extras))
+                      for extras in ([], ['ovn']))
+        self.assertEqual({}, usual.neutron)
+        self.assertIn('ovn', ovn.neutron['ml2']['mechanism_drivers'])
+        self.assertEqual('ovn', ovn.tempest['backend'])
+        self.assertNotIn('backend', usual.tempest)

@@ -109,8 +109,8 @@ class UpgradeTest(base.TestCase):
         self.assertRegex(self.said('status', tree), '^stock: ')
         self.said('apply', tree)
         wanted = base.snapshot(self.checkout(new, 'new', applier.PATCHED))
-        self.assertEqual(wanted, {path: base.snapshot(tree)[path]
-                                  for path in wanted})
+        upgraded = base.snapshot(tree)
+        self.assertEqual(wanted, {path: upgraded[path] for path in wanted})
 
     @ddt.data(families.SLAAC_FILE, families.GUARD_FILE,
               'neutron/services/segments/safe_delete.py')
