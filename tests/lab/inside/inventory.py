@@ -24,12 +24,12 @@ class Scenarios(base.TestCase):
 
 
 class InventoryTest(audit.AuditTest):
-    text = None
+    text, config = None, SLOW
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.server = cls.enterClassContext(side_server.Server(SLOW,
+        cls.server = cls.enterClassContext(side_server.Server(cls.config,
                                                               text=cls.text))
 
     def setUp(self):
@@ -147,6 +147,21 @@ class Patched(InventoryTest):
     def test_host_without_compute(self):
         self.assertEqual((254, 1, ['lab']),
                          self.once_quiet(self.on_a_host_without_compute()))
+
+
+class HalfUpgraded(InventoryTest):
+    text, config = 'stock', ''
+
+    def test_stock_and_patched_take_turns(self):
+        """A count must not include a difference that stock has yet to send."""
+        segment = self.new_segment()
+        subnet = self.add_subnet(segment, 1)
+        self.once_quiet(segment)
+        for number, api in enumerate([self.side, self.lab] * 2, 2):
+            self.api = api
+            self.add_port(subnet)
+            self.add_subnet(segment, number)
+        self.assertEqual((5 * 254, 5 + 4, ['lab']), self.once_quiet(segment))
 
 
 class Stock(InventoryTest):
