@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 from unittest import mock
+import zlib
 
 import fixtures
 import hypothesis
@@ -26,7 +27,8 @@ SEEDED = hypothesis.settings(derandomize=True, database=None, deadline=None,
 
 
 def snapshot(root):
-    return {str(path.relative_to(root)): (path.read_bytes(),
+    """Of checksums, as a failure that quoted the files would crash stestr."""
+    return {str(path.relative_to(root)): (zlib.crc32(path.read_bytes()),
                                           path.stat().st_mode)
             for path in root.rglob('*') if path.is_file()}
 
