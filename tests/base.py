@@ -40,8 +40,8 @@ def _patched_paths():
 
 
 def source_release():
-    """One for which the lab has no lock."""
-    return pypi_trees.fetch_source('27.0.0')
+    """One that has no lock in the lab, and runs on Debian 12 and 13."""
+    return pypi_trees.fetch_source('28.0.2')
 
 
 class TestCase(testtools.TestCase):

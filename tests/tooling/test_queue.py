@@ -84,8 +84,8 @@ class RoundTripTest(base.TestCase):
 
         self.assertEqual([FIRST], self.changed())
         self.assertEqual(
-            self.before[FIRST][0].replace(b'Auto-deleting port',
-                                          b'Deleting port'),
+            (base.CHECKOUT / 'neutron_segdel/patch' / FIRST).read_bytes()
+            .replace(b'Auto-deleting port', b'Deleting port'),
             (self.patch / FIRST).read_bytes())
         tree = self.neutron_tree('25.2.3')
         self.call(sys.executable, self.patch, 'apply', tree)
