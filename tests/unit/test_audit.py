@@ -95,6 +95,33 @@ class DhcpTest(base.TestCase):
         self.assertEqual(['segdel audit --repair'], verbs(found))
         self.assertEqual('its only DHCP port is reserved', found.detail)
 
+    def test_every_address_of_a_pool_counts(self):
+        [found] = find(
+            [DHCP, ovs('p')], [P], port(address='10.0.0.2'),
+            port(address='10.0.0.3', id=key(4)),
+            port(id=key(5), fixed_ips=[{'subnet_id': 'made meanwhile',
+                                        'ip_address': '10.0.1.2'}]),
+            subnets=[subnet(last='10.0.0.3')]).found
+        self.assertIn('no address is free', found.detail)
+
+    def test_reserved_routed_port_goes_before_the_repair(self):
+        found = find(
+            [DHCP, ovs('p')], [P],
+            port(address='10.0.0.2', device_owner='network:dhcp',
+                 device_id='reserved_dhcp_port'),
+            subnets=[subnet(segment_id=P['id'])]).found
+        self.assertEqual(
+            [('port', [f'openstack port delete {PORT}']),
+             ('subnet', ['segdel audit --repair'])],
+            [(each.resource, each.commands) for each in found])
+
+    def test_repair_comes_last_as_it_audits_again(self):
+        full = subnet(4, network_id=key(9), allocation_pools=[])
+        found = find([DHCP, ovs('p', 'q')], [P, segment('q', network=key(9))],
+                     subnets=[subnet(), full]).found
+        self.assertEqual([['openstack subnet set'], ['segdel audit --repair']],
+                         list(map(verbs, found)))
+
     def test_agent_that_cannot_reach_the_segment_is_no_host(self):
         [found] = find([DHCP, ovs('p')], [P], subnets=[subnet()],
                        **{'dhcp-agents': [{'id': 'elsewhere'}]}).found
@@ -122,6 +149,9 @@ class BindingTest(base.TestCase):
         outcome = find(agents, [P], bound)
         self.assertEqual(([True] * count, {}), (
             [each.guess for each in outcome.found], outcome.not_judged))
+        for each in outcome.found:
+            [query] = each.commands
+            self.assertIn('-e "SELECT port_id, host FROM', query)
 
     @ddt.data(
         ('no one agent', port(host='bare metal')),
@@ -132,10 +162,10 @@ class BindingTest(base.TestCase):
         ('direct-physical', port('sriovnicswitch', vnic='direct-physical')))
     @ddt.unpack
     def test_which_is_not_judged(self, why, bound):
-        outcome = find([ovs('other')], [P], bound)
+        outcome = find([ovs('other')], [P], bound, {**bound, 'id': key(4)})
         self.assertEqual([], outcome.found)
         self.assertRegex(report.text([], {}, outcome.not_judged, {}),
-                         rf'Not judged: the segment of 1 port\(s\): .*{why}')
+                         rf'Not judged: the segment of 2 port\(s\): .*{why}')
 
     @ddt.data(('agent on a is dead', [ovs('p', alive=False)], port()),
               ('host a reaches no physnet', [VXLAN], port()),
@@ -229,6 +259,23 @@ class SharedVlanTest(base.TestCase):
         self.assertEqual(
             f'openstack network set --provider-segment FREE_ID {key(9)}', move)
         self.assertIn(f"WHERE id IN ('{P['id']}', '{key(200)}')", take)
+
+    def test_tells_each_holder_with_its_bound_ports(self):
+        found = find(
+            [ovs('p')], [segment('p', number=7, segmentation_id=2,
+                                 network=key(7)),
+                         {**P, 'name': 'mine'},
+                         segment('p', number=200, network=key(9))],
+            port(), port(id=key(4)), port(id=key(5), vif='unbound')).found
+        self.assertEqual(
+            [('mine', 'up to 2 bound port(s)'), ('', 'up to 0 bound port(s)')],
+            [(each.name, each.detail[-21:]) for each in found])
+
+    def test_only_a_vlan_id_can_be_shared(self):
+        for fields in ({'kind': 'vxlan'}, {'segmentation_id': None}):
+            self.assertEqual([], find([], [
+                segment('p', number=number, network=key(number), **fields)
+                for number in (7, 8)]).found)
 
     def test_one_that_cannot_move_stays(self):
         self.assertEqual(
