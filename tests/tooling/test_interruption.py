@@ -1,0 +1,88 @@
+"""The applier as a process that is killed, or whose reader has gone."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import ddt
+
+from neutron_segdel.compat import families as format_2
+from neutron_segdel.patch import applier
+from tests import base
+
+KILLED_AT = """\
+import os, pathlib, signal, sys
+from neutron_segdel.patch import applier
+countdown = int(sys.argv[3])
+def killing(step):
+    def counted(*args):
+        global countdown
+        countdown -= 1
+        if not countdown:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return step(*args)
+    return counted
+pathlib.Path.replace = killing(pathlib.Path.replace)
+pathlib.Path.unlink = killing(pathlib.Path.unlink)
+applier.set_state(pathlib.Path(sys.argv[1]), sys.argv[2])
+"""
+
+
+@ddt.ddt
+class InterruptionTest(base.TestCase):
+    def unread(self, *argv, unbuffered='', both=False):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        done = subprocess.run(
+            argv, stdout=writer, stderr=writer if both else subprocess.PIPE,
+            env={**os.environ, 'PYTHONUNBUFFERED': unbuffered,
+                 'DEBEMAIL': 'test@example.org'})
+        return done.returncode, done.stderr or b''
+
+    @ddt.data('', '1')
+    def test_reader_that_has_gone(self, unbuffered):
+        whole = base.snapshot(self.checkout('29.0.0', 'all', applier.PATCHED))
+        for name, command in (
+                ('installed', [base.SEGDEL, 'patch']),
+                ('by path', [sys.executable,
+                             base.CHECKOUT / 'neutron_segdel/patch'])):
+            tree = self.checkout('29.0.0', name)
+            for action in ('apply', 'status', 'export'):
+                self.assertEqual((141, b''), self.unread(
+                    *command, action, tree, unbuffered=unbuffered))
+            self.assertEqual(whole, base.snapshot(tree))
+
+    def test_other_commands_end_quietly_too(self):
+        empty = self.tmp / 'empty'
+        empty.touch()
+        self.assertEqual((141, b''), self.unread(
+            base.SEGDEL, 'judge', '--state=stock', '--config', empty, empty))
+        self.assertEqual((141, b''), self.unread(base.SEGDEL, 'audit', '-h'))
+
+    def test_error_that_nobody_reads_keeps_its_status(self):
+        self.assertEqual((2, b''), self.unread(
+            base.SEGDEL, 'patch', 'status', self.tmp, both=True))
+
+    @ddt.data(('', applier.PATCHED), ('epoxy dhcp-28', applier.PATCHED),
+              ('epoxy dhcp-28', applier.STOCK))
+    @ddt.unpack
+    def test_rerun_completes_what_sigkill_left(self, diffs, state):
+        wanted = {name: base.snapshot(self.checkout('29.0.0', name, name))
+                  for name in (applier.STOCK, applier.PATCHED)}
+        seen = set()
+        for step in range(1, 100, 3):
+            tree = self.checkout('29.0.0', str(step))
+            self.gnu_patch(tree, *map(format_2.diff_path, diffs.split()))
+            status = subprocess.call([sys.executable, '-c', KILLED_AT, tree,
+                                      state, str(step)])
+            if not status:
+                break
+            self.assertEqual(-signal.SIGKILL, status)
+            seen.add(applier.status(tree).state)
+            # Either way out must work.
+            rerun = applier.STOCK if step % 2 else applier.PATCHED
+            applier.set_state(tree, rerun)
+            self.assertEqual(wanted[rerun], base.snapshot(tree))
+        self.assertIn(applier.PARTIAL, seen)
