@@ -75,7 +75,7 @@ class TopicsTest(base.TestCase):
             refused = self.report(action, tree, '--only=delete', '--only=dhcp',
                                   status=2)
             self.assertEqual(2, refused['exit_status'])
-            self.assertIn(AGENT, refused['error'])
+            self.assertRegex(refused['error'], f'^the topic dhcp .*{AGENT}')
         self.assertEqual(before, base.snapshot(tree))
 
         self.assertEqual(
