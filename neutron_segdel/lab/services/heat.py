@@ -9,7 +9,7 @@ from neutron_segdel.lab.sources import environments
 
 NAME = 'heat'
 ENVIRONMENT = environments.Environment('heat-27.0.1',
-                                       ('3.11', '3.12', '3.13'))
+                                       ('3.11', '3.12', '3.13', '3.14'))
 PORT = 8004
 
 CONFIG = f"""\
