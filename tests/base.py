@@ -51,7 +51,7 @@ class TestCase(testtools.TestCase):
 
     def call(self, *argv, status=0, **kwargs):
         result = subprocess.run([str(word) for word in argv], text=True,
-                                capture_output=True, timeout=1200, **kwargs)
+                                capture_output=True, timeout=1800, **kwargs)
         self.assertEqual(status, result.returncode,
                          result.stdout + result.stderr)
         return result

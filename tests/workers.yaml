@@ -1,9 +1,13 @@
 ---
-# Two halves of about the same length. Left alone, stestr deals tests out by
-# their number, and one core may get nearly all of the labs.
+# Thirds of about the same length. Left alone, stestr deals tests out by their
+# number, and one worker may get nearly all of the labs. Three keep two cores
+# busy, as a lab often waits for its agents.
 - worker:
-    - '^tests\.lab\.test_inside\.(?!.*test_audit)'
     - '^tests\.lab\.test_histories\.'
+    - '^tests\.lab\.test_inside\..*(nova|ovn|heat|edited)'
 - worker:
-    - '^(?!tests\.lab\.test_(inside|histories)\.)'
-    - '^tests\.lab\.test_inside\..*test_audit'
+    - '^tests\.lab\.test_prove\.'
+    - '^tests\.lab\.test_inside\.(?!.*(nova|ovn|heat|edited|audit|galera))'
+- worker:
+    - '^(?!tests\.lab\.test_(inside|histories|prove)\.)'
+    - '^tests\.lab\.test_inside\..*(audit|galera)'
