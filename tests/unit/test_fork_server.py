@@ -42,7 +42,7 @@ class ForkServerTest(base.TestCase):
     def test_program_ends_with_its_caller(self):
         with subprocess.Popen(
                 self.command('print(os.getpid(), flush=True); time.sleep(99)'),
-                stdout=subprocess.PIPE) as caller:
+                stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as caller:
             program = psutil.Process(int(caller.stdout.readline()))
             caller.kill()
             # The pipe closes when its last writer has gone.
