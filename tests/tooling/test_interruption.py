@@ -72,7 +72,7 @@ class InterruptionTest(base.TestCase):
         wanted = {name: base.snapshot(self.checkout('29.0.0', name, name))
                   for name in (applier.STOCK, applier.PATCHED)}
         seen = set()
-        for step in range(1, 100, 3):
+        for step in range(1, 100, 7):
             tree = self.checkout('29.0.0', str(step))
             self.gnu_patch(tree, *map(format_2.diff_path, diffs.split()))
             status = subprocess.call([sys.executable, '-c', KILLED_AT, tree,

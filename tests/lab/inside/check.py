@@ -94,10 +94,12 @@ class Patched(CheckTest):
 
 class Stock(CheckTest):
     def test_strict_verdict(self):
-        rules = self.verdict('--strict', status=1)
-        self.assertEqual({**dict.fromkeys(scenarios.RULES, 'broken'),
-                          **dict.fromkeys(catalog.UPSTREAM_RULES, 'holds')},
-                         rules)
+        # Safety runs the upstream rules in this lab.
+        strict = set(scenarios.RULES) - set(catalog.UPSTREAM_RULES)
+        rules = self.verdict('--strict', status=1, only=' '.join(
+            name for name, scenario in catalog.SCENARIOS.items()
+            if scenario.rule in strict))
+        self.assertEqual(dict.fromkeys(strict, 'broken'), rules)
 
 
 @ddt.ddt
