@@ -20,8 +20,10 @@ TRIMMED = """\
 import os, sys
 from neutron_segdel import cli
 from neutron_segdel.check import servers
-from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest import catalog, config
 servers.QUESTIONS = int(os.environ.get('QUESTIONS', 2))
+[rounds] = (each for each in config.OPTIONS if each.name == 'overlap_rounds')
+rounds.default = int(os.environ.get('OVERLAP_ROUNDS', rounds.default))
 for name in set(catalog.SCENARIOS) - set(sys.argv[1].split()):
     del catalog.SCENARIOS[name]
 sys.exit(cli.main(sys.argv[2:]))
@@ -85,8 +87,11 @@ class Unfixed(CheckTest):
 
 class Patched(CheckTest):
     def test_strict_verdict(self):
-        self.assertEqual(dict.fromkeys(scenarios.RULES, 'holds'),
-                         self.verdict('--strict', status=0))
+        # Each overlap goes on until both sides have won, and the matrix forces
+        # orders in this lab. "prove" plays all of the rounds.
+        rules = self.verdict('--strict', status=0, OVERLAP_ROUNDS='2',
+                             only=' '.join(catalog.SCENARIOS))
+        self.assertEqual(dict.fromkeys(scenarios.RULES, 'holds'), rules)
         self.assertEqual('all', self.json()['servers_patched'])
         self.wait_for('end of dnsmasq and its namespaces',
                       lambda: self.dhcp_remains() == ([], []))
