@@ -24,6 +24,8 @@ binlog-format = ROW
 innodb-autoinc-lock-mode = 2
 wsrep-on = ON
 wsrep-provider = /usr/lib/galera/libgalera_smm.so
+# From 11.4, this plugin would forbid changing the provider's options.
+loose-plugin-wsrep-provider = OFF
 wsrep-cluster-address = gcomm://{members}
 wsrep-node-name = {folder.name}
 wsrep-node-address = 127.0.0.1:{group}

@@ -4,7 +4,6 @@ from concurrent import futures
 
 from neutronclient.v2_0 import client
 
-from neutron_segdel.lab.services import mariadb
 from tests.lab.inside import base
 from tests.lab.inside import side_server
 from tests.lab.matrix import gate as gates
@@ -31,7 +30,7 @@ class RoutesTest(base.TestCase):
     def routes_left(self, text):
         gate = self.useFixture(RoutesGate())
         server = self.useFixture(side_server.Server(
-            f'[database]\nconnection = {mariadb.url("neutron", gate.port)}\n',
+            f'[database]\nconnection = {gate.url}\n',
             text=text))
         held = client.Client(session=base.login(),
                              endpoint_override=server.url)

@@ -5,7 +5,6 @@ from concurrent import futures
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
-from neutron_segdel.lab.services import mariadb
 from tests.lab.inside import base
 from tests.lab.inside import side_server
 from tests.lab.matrix import gate as gates
@@ -35,7 +34,7 @@ class TeardownTest(base.TestCase):
         cls.gate = cls.enterClassContext(SegmentGate())
         cls.server = cls.enterClassContext(side_server.Server(
             f'{PER_SEGMENT}[database]\n'
-            f'connection = {mariadb.url("neutron", cls.gate.port)}\n',
+            f'connection = {cls.gate.url}\n',
             text=cls.text))
 
     def setUp(self):

@@ -19,7 +19,7 @@ CONFIG = """\
 service_plugins = segments,router,network_segment_range
 
 [database]
-connection = mysql+pymysql://root@127.0.0.1:{port}/neutron?charset=utf8{options}
+connection = {url}{options}
 """
 BLOCKED = """
     SELECT 1 FROM information_schema.innodb_trx
@@ -98,7 +98,7 @@ class Arena(fixtures.Fixture):
             gate = self.gates[side] = self.useFixture(
                 gates.Gate(self.database_ports[side]))
             self.servers[side] = self.useFixture(side_server.Server(
-                CONFIG.format(port=gate.port, options=self.url_options),
+                CONFIG.format(url=gate.url, options=self.url_options),
                 port=port, version=self.version,
                 application=pathlib.Path(__file__).with_name(
                     'driver_calls.py')))

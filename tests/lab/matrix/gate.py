@@ -80,6 +80,12 @@ class Gate(fixtures.Fixture):
                 begin = self.pass_step('begin')
             yield packet
 
+    @property
+    def url(self):
+        """Without TLS, which MariaDB offers from 11.4 and would hide all."""
+        return (f'mysql+pymysql://root@127.0.0.1:{self.port}/neutron'
+                '?charset=utf8&ssl_disabled=true')
+
     def relay(self, neutron, address, server):
         with contextlib.suppress(OSError), socket.create_connection(
                 ('127.0.0.1', self.database_port)) as database:
