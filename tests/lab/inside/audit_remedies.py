@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import urllib.parse
 
 from neutronclient.common import exceptions
 
@@ -131,6 +132,9 @@ class Races(RemedyTest):
     def setUpClass(cls):
         super().setUpClass()
         cls.arena = arenas.Arena()
+        # It is on from MariaDB 11.6.2, and these orders then do no damage.
+        cls.arena.url_options = '&init_command=' + urllib.parse.quote(
+            'SET innodb_snapshot_isolation = OFF')
         cls.arena.setUp()
         cls.addClassCleanup(cls.arena.cleanUp)
 
