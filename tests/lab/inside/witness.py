@@ -25,4 +25,6 @@ class Patched(Witness):
 class Unfixed(Witness):
     def test_segment_delete_is_refused(self):
         error = self.assertRaises(exceptions.Conflict, self.play)
-        self.assertIn(f'still bound with port(s) {self.port}', str(error))
+        # Neutron 16 names the port, and 29 only counts it.
+        self.assertRegex(str(error),
+                         rf'still bound with (port\(s\) {self.port}|1 port)')
