@@ -10,6 +10,8 @@ import weakref
 
 import fixtures
 
+from neutron_segdel.lab.services import mariadb
+
 COM_QUERY = b'\x03'
 READ = re.compile(rb'SELECT .*FROM', re.DOTALL)
 WRITE = re.compile(
@@ -83,8 +85,7 @@ class Gate(fixtures.Fixture):
     @property
     def url(self):
         """Without TLS, which MariaDB offers from 11.4 and would hide all."""
-        return (f'mysql+pymysql://root@127.0.0.1:{self.port}/neutron'
-                '?charset=utf8&ssl_disabled=true')
+        return f'{mariadb.url("neutron", self.port)}&ssl_disabled=true'
 
     def relay(self, neutron, address, server):
         with contextlib.suppress(OSError), socket.create_connection(
