@@ -3,6 +3,9 @@
 The lab is patched. Stock is a server beside it, and shows each fault.
 """
 
+import contextlib
+import fcntl
+import pathlib
 import time
 
 from neutronclient.v2_0 import client
@@ -12,9 +15,9 @@ from tests.lab.inside import base
 from tests.lab.inside import side_server
 
 NAME = 'Neutron segment id {}'
-# A side server's next batch comes this long after its last.
-BATCH = 4
-SLOW = f'send_events_interval = {BATCH}\n'
+IN_TURNS = pathlib.Path(__file__).with_name('batch_turns.py')
+# Neutron sends a batch every two seconds, and later on a busy machine.
+QUIET_SECONDS = 8
 
 
 class Scenarios(base.TestCase):
@@ -24,13 +27,13 @@ class Scenarios(base.TestCase):
 
 
 class InventoryTest(audit.AuditTest):
-    text, config = None, SLOW
+    text, application = None, IN_TURNS
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.server = cls.enterClassContext(side_server.Server(cls.config,
-                                                              text=cls.text))
+        cls.server = cls.enterClassContext(side_server.Server(
+            text=cls.text, application=cls.application))
 
     def setUp(self):
         super().setUp()
@@ -59,10 +62,20 @@ class InventoryTest(audit.AuditTest):
             nonlocal last, since
             if (seen := self.look(segment)) != last:
                 last, since = seen, time.monotonic()
-            return time.monotonic() - since > 2 * BATCH
+            return time.monotonic() - since > QUIET_SECONDS
 
         self.wait_for('quiet inventory', is_quiet)
         return last
+
+    def wait_until_published(self, segment, reserved):
+        self.wait_for('inventory of one /24',
+                      lambda: self.look(segment) == (254, reserved, ['lab']))
+
+    @contextlib.contextmanager
+    def batches_held(self):
+        with (self.server.folder / 'turn').open('w') as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            yield
 
     def new_segment(self):
         self.network = self.create_network('physnet0')
@@ -83,22 +96,23 @@ class InventoryTest(audit.AuditTest):
             self.api.create_network({'network': {}})['network']['id'])
         segment = self.new_segment()
         first = self.add_subnet(segment, 1)
-        self.once_quiet(segment)
         for _ in range(3):
             self.add_port(first)
         self.add_subnet(segment, 2)
         return segment
 
     def with_its_subnet_replaced(self):
-        """The port's delete is sent at once, so the subnet's has to wait."""
+        """The new subnet is reported before the old one's delete."""
         segment = self.new_segment()
         old = self.add_subnet(segment, 1)
         port = self.add_port(old)
-        self.once_quiet(segment)
-        self.side.delete_port(port)
-        self.side.delete_subnet(old)
-        self.api = self.lab
-        self.add_subnet(segment, 2)
+        self.wait_until_published(segment, reserved=2)
+        with self.batches_held():
+            self.side.delete_port(port)
+            self.side.delete_subnet(old)
+            self.api = self.lab
+            self.add_subnet(segment, 2)
+            self.once_quiet(segment)
         return segment
 
     def on_a_host_without_compute(self):
@@ -150,13 +164,13 @@ class Patched(InventoryTest):
 
 
 class HalfUpgraded(InventoryTest):
-    text, config = 'stock', ''
+    text, application = 'stock', None
 
     def test_stock_and_patched_take_turns(self):
         """A count must not include a difference that stock has yet to send."""
         segment = self.new_segment()
         subnet = self.add_subnet(segment, 1)
-        self.once_quiet(segment)
+        self.wait_until_published(segment, reserved=1)
         for number, api in enumerate([self.side, self.lab] * 2, 2):
             self.api = api
             self.add_port(subnet)
@@ -178,7 +192,7 @@ class Stock(InventoryTest):
         unserved, self.api = self.network, self.side
 
         doubled = self.after_a_network_was_deleted()
-        self.assertGreater(self.once_quiet(doubled), (508, 5, ['lab']))
+        self.assertEqual((2 * 508, 2 * 5, ['lab']), self.once_quiet(doubled))
 
         orphan = self.new_segment()
         self.add_subnet(orphan, 1)
