@@ -2,6 +2,7 @@
 
 from neutronclient.common import exceptions
 
+from neutron_segdel.lab import places
 from tests.lab.inside import base
 
 
@@ -25,6 +26,8 @@ class Patched(Witness):
 class Unfixed(Witness):
     def test_segment_delete_is_refused(self):
         error = self.assertRaises(exceptions.Conflict, self.play)
-        # Neutron 16 names the port, and 29 only counts it.
-        self.assertRegex(str(error),
-                         rf'still bound with (port\(s\) {self.port}|1 port)')
+        # Neutron 16 names the port. 29, which may stand in, only counts it.
+        guard = (places.ROOT / 'tree/neutron/plugins/ml2/db.py').read_text()
+        self.assertIn('still bound with ' + (
+            '1 port(s)' if 'with %s port(s)' in guard
+            else f'port(s) {self.port}'), str(error))
