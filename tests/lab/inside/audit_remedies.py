@@ -2,7 +2,6 @@
 
 import os
 import pathlib
-import urllib.parse
 
 from neutronclient.common import exceptions
 
@@ -133,8 +132,7 @@ class Races(RemedyTest):
         super().setUpClass()
         cls.arena = arenas.Arena()
         # It is on from MariaDB 11.6.2, and these orders then do no damage.
-        cls.arena.url_options = '&init_command=' + urllib.parse.quote(
-            'SET innodb_snapshot_isolation = OFF')
+        cls.arena.session_setting = 'SET innodb_snapshot_isolation = OFF'
         cls.arena.setUp()
         cls.addClassCleanup(cls.arena.cleanUp)
 

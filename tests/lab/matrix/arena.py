@@ -5,6 +5,7 @@ import dataclasses
 import pathlib
 import subprocess
 import time
+import urllib.parse
 
 import fixtures
 
@@ -19,7 +20,7 @@ CONFIG = """\
 service_plugins = segments,router,network_segment_range
 
 [database]
-connection = {url}{options}
+connection = {url}
 """
 BLOCKED = """
     SELECT 1 FROM information_schema.innodb_trx
@@ -85,7 +86,8 @@ def provider(vlan):
 
 class Arena(fixtures.Fixture):
     database_ports = dict.fromkeys(SIDES, 3306)
-    url_options = ''
+    # Runs on each connection that the two servers make.
+    session_setting = ''
 
     def __init__(self, version='29.0.0'):
         self.version = version
@@ -94,11 +96,13 @@ class Arena(fixtures.Fixture):
         base.grant_service_role()
         self.session = base.login()
         self.gates, self.servers = {}, {}
+        options = self.session_setting and (
+            '&init_command=' + urllib.parse.quote(self.session_setting))
         for port, side in enumerate(SIDES, 9701):
             gate = self.gates[side] = self.useFixture(
                 gates.Gate(self.database_ports[side]))
             self.servers[side] = self.useFixture(side_server.Server(
-                CONFIG.format(url=gate.url, options=self.url_options),
+                CONFIG.format(url=gate.url + options),
                 port=port, version=self.version,
                 application=pathlib.Path(__file__).with_name(
                     'driver_calls.py')))

@@ -1,7 +1,5 @@
 """The two servers on different nodes of a lab's Galera cluster."""
 
-import urllib.parse
-
 from tests.lab.inside import base
 from tests.lab.matrix import arena as arenas
 
@@ -24,8 +22,7 @@ class Late(Across):
     That side then reads what was, until it has to commit.
     """
 
-    url_options = '&init_command=' + urllib.parse.quote(
-        'SET wsrep_sync_wait = 0')
+    session_setting = 'SET wsrep_sync_wait = 0'
 
     def _setUp(self):
         base.query('CREATE TABLE IF NOT EXISTS brake (id INT PRIMARY KEY, '
