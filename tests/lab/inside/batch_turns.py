@@ -4,20 +4,14 @@ Neutron's own Python runs this. Two notifiers then cannot lose each other's
 writes, and a test that takes the lock decides when a batch goes.
 """
 
-import fcntl
 import pathlib
 
 from neutron.notifiers import batch_notifier
 from neutron.wsgi import api
+from oslo_concurrency import lockutils
 
 application = api.application
-send = batch_notifier.BatchNotifier._notify
-
-
-def send_in_turn(notifier):
-    with (pathlib.Path.home() / 'turn').open('w') as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        send(notifier)
-
-
-batch_notifier.BatchNotifier._notify = send_in_turn
+in_turn = lockutils.synchronized('turn', external=True,
+                                 lock_path=pathlib.Path.home())
+batch_notifier.BatchNotifier._notify = in_turn(
+    batch_notifier.BatchNotifier._notify)

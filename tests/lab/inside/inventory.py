@@ -3,12 +3,11 @@
 The lab is patched. Stock is a server beside it, and shows each fault.
 """
 
-import contextlib
-import fcntl
 import pathlib
 import time
 
 from neutronclient.v2_0 import client
+from oslo_concurrency import lockutils
 
 from tests.lab.inside import audit
 from tests.lab.inside import base
@@ -71,11 +70,9 @@ class InventoryTest(audit.AuditTest):
         self.wait_for('inventory of one /24',
                       lambda: self.look(segment) == (254, reserved, ['lab']))
 
-    @contextlib.contextmanager
     def batches_held(self):
-        with (self.server.folder / 'turn').open('w') as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX)
-            yield
+        return lockutils.lock('turn', external=True,
+                              lock_path=self.server.folder)
 
     def new_segment(self):
         self.network = self.create_network('physnet0')

@@ -1,5 +1,6 @@
 """One more Neutron API on a lab's database, with changes of its own."""
 
+import os
 import pathlib
 import shutil
 import signal
@@ -13,6 +14,7 @@ from neutron_segdel.lab import runtime
 from neutron_segdel.lab.sources import releases
 from tools import patch_texts
 
+RELEASE = os.environ.get('LAB_RELEASE', '29.0.0')
 FILES = [runtime.ROOT / 'neutron' / name
          for name in ('messaging.conf', 'neutron.conf', 'ml2_conf.ini')]
 # Neutron 25 runs under eventlet, and its lab has no gunicorn.
@@ -29,7 +31,7 @@ class Server(fixtures.Fixture):
     """Has ``url``, and in ``folder`` its files and its log."""
 
     def __init__(self, config='', mutant=None, port=9700, application=None,
-                 version='29.0.0', text=None, venv=None):
+                 version=RELEASE, text=None, venv=None):
         self.application, self.release = application, releases.get(version)
         self.config, self.mutant, self.port = config, mutant, port
         self.text = text
@@ -63,7 +65,10 @@ class Server(fixtures.Fixture):
                 self.command(module), env=self.environ, cwd='/', stdout=log,
                 stderr=log)
         self.addCleanup(self.process.wait)
-        self.addCleanup(self.process.send_signal, signal.SIGQUIT)
+        # Gunicorn must stop its worker. The other, if it was started from a
+        # background job, ignores SIGQUIT.
+        self.addCleanup(self.process.send_signal, signal.SIGKILL
+                        if self.release.has_neutron_server else signal.SIGQUIT)
         self.wait_until_up()
 
     def command(self, module):
