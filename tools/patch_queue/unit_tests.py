@@ -27,8 +27,9 @@ _REQUIREMENTS = ('ddt', 'mock', 'oslotest', 'python-subunit', 'testresources',
 # On 3.9, this release's eventlet hangs in the first subprocess that it starts.
 _PYTHONS = {'26.0.3': '>=3.11'}
 _RUNNER = """
-# First, as it may have eventlet patch the standard library.
-import neutron.tests.unit
+# First, as each may have eventlet patch the standard library, and a later
+# patching breaks the locks that were made meanwhile.
+import neutron.tests.unit, neutron.tests.common
 import gc, io, sys
 from subunit import run
 # On 22, some tests count on an earlier one having registered these.
