@@ -37,7 +37,9 @@ class RoutesTest(base.TestCase):
         network = self.create_network()
         for _ in range(3):
             self.create_segment(network)
-        survivor, first, *others = (
+        # Neutron updates peers in the order of their ids. It is to meet one
+        # that has gone before it reaches the survivor.
+        first, *others, survivor = sorted(
             self.create_subnet(network, segment_id=segment['id'],
                                cidr=f'10.0.{index}.0/24', enable_dhcp=False)
             for index, segment in enumerate(
