@@ -10,6 +10,7 @@ import urllib.request
 
 import fixtures
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.sources import releases
 from tools import patch_texts
@@ -45,7 +46,7 @@ class Server(fixtures.Fixture):
         (self.folder / 'side.conf').write_text(
             f'[DEFAULT]\nhost = side{self.port}\n{self.config}')
         tree = self.folder / 'tree'
-        subprocess.run(['cp', '-al', runtime.ROOT / 'tree', tree], check=True)
+        subprocess.run(['cp', '-al', places.TREE, tree], check=True)
         if self.text:
             patch_texts.write(tree, self.text)
         if self.mutant:

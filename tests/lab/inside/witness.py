@@ -3,6 +3,7 @@
 from neutronclient.common import exceptions
 
 from neutron_segdel.lab import places
+from neutron_segdel.patch import families
 from tests.lab.inside import base
 
 
@@ -27,7 +28,7 @@ class Unfixed(Witness):
     def test_segment_delete_is_refused(self):
         error = self.assertRaises(exceptions.Conflict, self.play)
         # Neutron 16 names the port. 29, which may stand in, only counts it.
-        guard = (places.ROOT / 'tree/neutron/plugins/ml2/db.py').read_text()
+        guard = (places.TREE / families.GUARD_FILE).read_text()
         self.assertIn('still bound with ' + (
             '1 port(s)' if 'with %s port(s)' in guard
             else f'port(s) {self.port}'), str(error))
