@@ -1,4 +1,5 @@
 import pathlib
+import re
 import signal
 import subprocess
 
@@ -74,7 +75,8 @@ class LifecycleTest(base.TestCase):
         next(p for p in processes if p.name() == 'mariadbd').kill()
         said = lab.communicate()[1]
         self.assertEqual(2, lab.returncode)
-        self.assertRegex(said, r'mariadb.*Its last log lines:\n  \S')
         logs = pathlib.Path(said.rpartition('kept in ')[2].strip())
-        self.assertTrue((logs / 'mariadb.log').exists())
+        tail = re.search(r'mariadb.*Its last log lines:((?:\n  .*)+)', said)[1]
+        self.assertIn(tail.replace('\n  ', '\n').strip(),
+                      (logs / 'mariadb.log').read_text())
         self.assert_gone(processes)
