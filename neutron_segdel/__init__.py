@@ -1,3 +1,0 @@
-from neutron_segdel import compat
-
-compat.install()

@@ -9,6 +9,7 @@ from types import FrameType
 from typing import NoReturn
 
 from neutron_segdel import errors
+from neutron_segdel import json_report
 
 # Imported on use: "patch" and "judge" work without the cli extra.
 COMMANDS = {
@@ -21,6 +22,7 @@ COMMANDS = {
     'audit': ('audit.command', 'find the damage that a cloud already has'),
     'judge': ('judge', 'give the verdict on a finished Tempest run'),
 }
+WITH_JSON = {'prove', 'patch', 'check', 'audit'}
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
@@ -54,12 +56,14 @@ def main(argv: list[str] | None = None) -> int:
     # As an exception, a signal lets every clean-up run.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, exit_on_signal)
-    args = argparse.Namespace()
+    words = sys.argv[1:] if argv is None else argv
+    args = argparse.Namespace(bisect=False)
 
-    def run() -> int:
-        nonlocal args
-        args = parse(sys.argv[1:] if argv is None else argv)
+    def run(document: json_report.Document) -> int:
+        vars(args).update(vars(parse(words)), document=document)
         return int(args.run(args))
 
-    return errors.exit_status(run, lambda: errors.could_not_tell(
-        getattr(args, 'bisect', False)))
+    return errors.exit_status(
+        lambda: json_report.around(
+            run, words if WITH_JSON.intersection(words[:1]) else []),
+        lambda: errors.could_not_tell(args.bisect))

@@ -9,6 +9,7 @@ import sys
 from typing import Any
 
 from neutron_segdel import errors
+from neutron_segdel import json_report
 from neutron_segdel import options
 from neutron_segdel import output
 from neutron_segdel import progress
@@ -24,6 +25,7 @@ from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import source as sources
 from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 
 # What the patch logs.
@@ -93,8 +95,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--timeout', metavar='SECONDS', type=options.positive,
                         help='the longest that one request or one wait may '
                              'take (default: 60)')
-    parser.add_argument('--json', metavar='FILE', type=pathlib.Path,
-                        help='also write the results there')
+    json_report.add_argument(parser, 'the verdict')
 
 
 def plan(args: argparse.Namespace,
@@ -104,14 +105,14 @@ def plan(args: argparse.Namespace,
     tempest = {'strict': 'true'}
     if args.rounds:
         tempest['rounds'] = str(args.rounds)
-    if rules := getattr(args, 'rules', None):
-        tempest['rules'] = ','.join(rules)
+    if args.rules:
+        tempest['rules'] = ','.join(args.rules)
     stateless = [specs.Spec(version, tempest_options=tempest,
-                            timeout=getattr(args, 'timeout', None),
+                            timeout=args.timeout,
                             **lab_command.spec_fields(args))
                  for version in versions]
     return [dataclasses.replace(spec, state=state) for spec in stateless
-            for state in dict.fromkeys(getattr(args, 'states', None) or
+            for state in dict.fromkeys(args.states or
                                        sources.of(spec).states)]
 
 
@@ -131,7 +132,7 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
                                error or 'the scenarios did not start')
                 for rule in _rules(spec) or catalog.RULES]
     found = results.read(logs / runner.STREAM, logs / runner.CONFIG)
-    found += [results.Result('the lab', rule, results.SKIPPED,
+    found += [results.Result('the lab', rule, outcomes.SKIPPED,
                              'no scenario of this rule can run in it')
               for rule in _rules(spec) if rule not in verdict.by_rule(found)]
     if spec.state == states.PATCHED:
@@ -190,8 +191,7 @@ def summary(runs: list[Run]) -> str:
 def run(args: argparse.Namespace) -> int:
     planned = lab_command.check_or_take_newest(
         lambda default: plan(args, default),
-        bool(args.all or args.neutron or getattr(args, 'tree', None)))
-    output.check_writable(args.json)
+        bool(args.all or args.neutron or args.tree))
 
     runs: list[Run] = []
     status = errors.COULD_NOT_TELL
@@ -208,12 +208,12 @@ def run(args: argparse.Namespace) -> int:
     print(summary(runs))
     if status != errors.HOLDS:
         print('Not proved: see above.')
-    elif getattr(args, 'states', None) or getattr(args, 'rules', None):
+    elif args.states or args.rules:
         print('Each state gave what is required of it.')
     else:
         print('Proved: the bug shows without the patch, and every rule holds '
               'with it.')
     if status == errors.COULD_NOT_TELL:
-        status = errors.could_not_tell(getattr(args, 'bisect', False))
-    return output.write_verdict(args.json, {
-        'exit_status': status, 'runs': [done.as_json() for done in runs]})
+        status = errors.could_not_tell(args.bisect)
+    args.document['runs'] = [done.as_json() for done in runs]
+    return status

@@ -17,11 +17,6 @@ from neutron_segdel_tempest import config
 from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 
-HOLDS = outcomes.HOLDS
-SKIPPED = outcomes.SKIPPED
-MISSING = outcomes.MISSING
-UNTESTED = outcomes.UNTESTED
-
 OUR_TEST = re.compile(r'neutron_segdel_tempest\.[\w.]+\.(test_\w+)(\[.*\])?')
 OUR_CLASS = re.compile(r'\w+Class \(neutron_segdel_tempest\.[\w.]+\)')
 # What the stream calls a failure in a class's set-up or clean-up.
@@ -34,7 +29,7 @@ _AFTERWARDS = 'afterwards'
 class Result:
     scenario: str
     rule: str
-    # HOLDS, report.BUG, report.BROKEN, or one of UNTESTED.
+    # outcomes.HOLDS, report.BUG, report.BROKEN, or one of outcomes.UNTESTED.
     outcome: str
     message: str = ''
     # What the scenario reported, such as rounds, refused and wins.
@@ -85,11 +80,11 @@ def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
             (result for result in found if result.scenario == name),
             key=lambda result: outcomes.rank(result.outcome),
             default=foregone or Result(name, catalog.SCENARIOS[name].rule,
-                                       MISSING, why_missing)))
+                                       outcomes.MISSING, why_missing)))
     results += [Result(f'after {result.scenario}', _AFTERWARDS, report.ERROR,
                        result.counts.pop('later_error'))
                 for result in results if 'later_error' in result.counts]
-    if all(result.outcome != MISSING for result in results):
+    if all(result.outcome != outcomes.MISSING for result in results):
         results += [Result(test['id'], CLASS_FIXTURE, report.ERROR,
                            _message(test))
                     for test in classes if test['status'] == 'fail']
@@ -124,8 +119,9 @@ def of_test(test: Any) -> Result | None:
     failure = counts.pop('failure', report.ERROR)
     message = counts.pop('message', None) or _message(test)
     if test['status'] == 'success':
-        return Result(name, rule, HOLDS, '', counts)
-    skip = outcomes.NOT_APPLICABLE if counts.pop('n/a', False) else SKIPPED
+        return Result(name, rule, outcomes.HOLDS, '', counts)
+    skip = (outcomes.NOT_APPLICABLE if counts.pop('n/a', False)
+            else outcomes.SKIPPED)
     outcome = skip if test['status'] == 'skip' else failure
     return Result(name, rule, outcome, message, counts)
 

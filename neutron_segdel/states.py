@@ -7,6 +7,7 @@ UNFIXED = 'unfixed'
 MADE = (UNFIXED, STOCK, PATCHED)
 # Only ever found by the applier, never asked for.
 PARTIAL = 'partial'
+OUTDATED = 'outdated'
 # A lab that runs the files without asking the applier.
 AS_IS = 'as-is'
 RUNNABLE = (*MADE, AS_IS)

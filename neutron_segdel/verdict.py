@@ -15,15 +15,15 @@ Results = Sequence[result_types.Result]
 
 REQUIRED = {
     states.UNFIXED: {catalog.AUTO_DELETE: report.BUG},
-    states.STOCK: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
-    states.AS_IS: dict.fromkeys(catalog.UPSTREAM_RULES, result_types.HOLDS),
-    states.PATCHED: dict.fromkeys(catalog.RULES, result_types.HOLDS),
+    states.STOCK: dict.fromkeys(catalog.UPSTREAM_RULES, outcomes.HOLDS),
+    states.AS_IS: dict.fromkeys(catalog.UPSTREAM_RULES, outcomes.HOLDS),
+    states.PATCHED: dict.fromkeys(catalog.RULES, outcomes.HOLDS),
 }
 
 
 def _required(state: str, named: Sequence[str]) -> dict[str, str]:
     if state == states.AS_IS and named:
-        return dict.fromkeys(named, result_types.HOLDS)
+        return dict.fromkeys(named, outcomes.HOLDS)
     return REQUIRED[state]
 
 
@@ -35,7 +35,7 @@ def surprises(results: Results, state: str,
             return True
         if required := _required(state, named).get(result.rule):
             return result.outcome == required
-        return result.outcome not in result_types.UNTESTED
+        return result.outcome not in outcomes.UNTESTED
 
     return [result for result in results if not is_fine(result)]
 
@@ -96,7 +96,7 @@ def counts(results: Results) -> list[str]:
             f'{sum(c["rounds"] for c in logged)} rounds')
     lines += not_applicable(results)
     for result in results:
-        if result.outcome == result_types.HOLDS and 'wins' in result.counts:
+        if result.outcome == outcomes.HOLDS and 'wins' in result.counts:
             wins = result.counts['wins']
             lines.append(
                 f'{result.rule}: {result.counts["rounds"]} rounds; in flight '

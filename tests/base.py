@@ -13,15 +13,16 @@ import hypothesis
 import testtools
 
 from neutron_segdel import cli
+from neutron_segdel import states
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import series
-from neutron_segdel.patch import topics
 from tools import pypi_trees
 
 CHECKOUT = pathlib.Path(__file__).parents[1]
 SCRIPTS = pathlib.Path(sysconfig.get_path('scripts'))
 SEGDEL = SCRIPTS / 'segdel'
+SEGMENTS_PLUGIN = 'neutron/services/segments/plugin.py'
 SEEDED = hypothesis.settings(derandomize=True, database=None, deadline=None,
                              max_examples=300)
 
@@ -35,8 +36,18 @@ def snapshot(root):
 
 @functools.cache
 def _patched_paths():
-    return {path for topic in topics.ALL for text in series.every(topic)
-            for path in text.by_file()}
+    return {file.path for commit in series.known() for file in commit.diffs}
+
+
+def archived(name):
+    [path] = series.ARCHIVE.glob(f'*/{name}*.patch')
+    return path
+
+
+def edit(path, old, new='edited'):
+    text = path.read_text()
+    assert old in text, f'{path} has no {old}'
+    path.write_text(text.replace(old, new))
 
 
 def source_release():
@@ -78,7 +89,7 @@ class TestCase(testtools.TestCase):
         except environments.MissingPython as missing:
             self.skipTest(str(missing))
 
-    def checkout(self, version, name='tree', state=applier.STOCK):
+    def checkout(self, version, name='tree', state=states.STOCK):
         """Unlike a package, it has a folder for release notes."""
         tree = self.neutron_tree(version, name)
         (tree / 'releasenotes/notes').mkdir(parents=True)
@@ -96,6 +107,7 @@ class TestCase(testtools.TestCase):
         paths = {
             *_patched_paths(),
             'neutron/tests/unit/db/__init__.py',
+            'neutron/plugins/ml2/managers.py',
             'neutron/conf/experimental.py',
             'neutron/tests/unit/agent/dhcp/__init__.py',
             'neutron/agent/dhcp/__init__.py',

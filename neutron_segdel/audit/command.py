@@ -2,10 +2,9 @@
 
 import argparse
 import dataclasses
-import pathlib
 
 from neutron_segdel import errors
-from neutron_segdel import output
+from neutron_segdel import json_report
 from neutron_segdel import progress
 from neutron_segdel.audit import dhcp
 from neutron_segdel.audit import drivers
@@ -30,8 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help='restore lost DHCP ports')
     parser.add_argument('--yes', action='store_true',
                         help='with --repair, do not ask')
-    parser.add_argument('--json', metavar='FILE', type=pathlib.Path,
-                        help='also write the findings there')
+    json_report.add_argument(parser, 'the findings')
     settings.add_arguments(
         parser, 'the longest that one request (default: api_timeout, or 30) '
         f'or the repair (default: {REPAIR_TIME}) may take')
@@ -65,9 +63,8 @@ def _repair(args: argparse.Namespace, login: logins.Login,
 def run(args: argparse.Namespace) -> int:
     if args.yes and not args.repair:
         raise errors.SegdelError('--yes answers only --repair; give both')
-    output.check_writable(args.json)
     with logins.plain_errors():
-        login = logins.log_in(args.os_cloud, args)
+        login = logins.log_in(args)
         progress.say(f'{login}, reading')
         if not (agents := cloud_agents.read(login)):
             raise errors.SegdelError(
@@ -89,11 +86,11 @@ def run(args: argparse.Namespace) -> int:
         if args.repair:
             _repair(args, login, found, repaired)
     finally:
-        status = output.write_verdict(args.json, {
+        args.document.update({
             'exit_status': (errors.BROKEN if len(found) > len(repaired)
                             else errors.HOLDS),
             'findings': [dataclasses.asdict(each) for each in found],
             'repaired': repaired, 'read': cloud.counts,
             'not_judged': first.not_judged, 'not_read': published.not_read,
             'sql': queries})
-    return status
+    return int(args.document['exit_status'])

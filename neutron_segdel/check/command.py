@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from collections.abc import Sequence
 import contextlib
 import dataclasses
-import pathlib
 import signal
 from types import FrameType
 
 from neutron_segdel import errors
+from neutron_segdel import json_report
 from neutron_segdel import output
 from neutron_segdel import progress
-from neutron_segdel import results
 from neutron_segdel import states
 from neutron_segdel import verdict
 from neutron_segdel.check import leftovers
@@ -63,8 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help='say what would be done, and stop')
     parser.add_argument('--yes', action='store_true', help='do not ask')
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument('--json', metavar='FILE', type=pathlib.Path,
-                      help='also write the verdict there')
+    json_report.add_argument(mode, 'the verdict')
     mode.add_argument('--cleanup', action='store_true',
                       help='only remove what killed runs have left')
     settings.add_arguments(
@@ -73,11 +71,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def advice(rule: str, outcome: str) -> str:
-    if outcome in (results.HOLDS, outcomes.NOT_APPLICABLE):
+    if outcome in (outcomes.HOLDS, outcomes.NOT_APPLICABLE):
         return 'nothing'
-    if outcome == results.MISSING:
+    if outcome == outcomes.MISSING:
         return 'not all of it ran; check again'
-    if outcome in results.UNTESTED:
+    if outcome in outcomes.UNTESTED:
         return 'mend the error shown, and check again'
     if rule == catalog.AUTO_DELETE:
         return f'{APPLY}, or upgrade to 15.2.0, 16.1.0, 17.0.0 or later'
@@ -132,7 +130,6 @@ def clean_up(args: argparse.Namespace, login: logins.Login) -> int:
 
 def report(args: argparse.Namespace, found: verdict.Results,
            layout: survey.Layout, left_behind: Sequence[str] = (),
-           signals: Sequence[int] = (),
            census: servers.Census = servers.NOT_ASKED) -> int:
     # Every rule that was asked for has to hold, as on a patched tree.
     status = verdict.exit_status(found, states.PATCHED)
@@ -162,13 +159,14 @@ def report(args: argparse.Namespace, found: verdict.Results,
     print(census)
     for what in left_behind:
         print(f'Left behind: {what}. Run "segdel check --cleanup".')
-    return output.write_verdict(args.json, {
-        'exit_status': 128 + signals[0] if signals else status,
+    args.document.update({
+        'exit_status': status,
         'backend': layout.backend,
         'physnet': layout.physnet, 'strict': args.strict, 'rules': rules,
         'advice': todo, 'not_checked': unchecked, 'left_out': left_out,
         'left_behind': list(left_behind), 'servers_patched': census.patched,
         'scenarios': [dataclasses.asdict(result) for result in found]})
+    return status
 
 
 def check(args: argparse.Namespace, login: logins.Login) -> int:
@@ -200,12 +198,11 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
         try:
             left = leftovers.remove_all(login, prefix)
         finally:
-            status = report(args, found, layout, left, received, census)
+            status = report(args, found, layout, left, census)
     return status
 
 
 def run(args: argparse.Namespace) -> int:
-    output.check_writable(args.json)
     with logins.plain_errors():
-        login = logins.log_in(args.os_cloud, args)
+        login = logins.log_in(args)
         return clean_up(args, login) if args.cleanup else check(args, login)

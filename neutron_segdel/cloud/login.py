@@ -9,7 +9,6 @@ from typing import Any
 
 from keystoneauth1 import adapter
 from keystoneauth1 import exceptions
-from neutronclient.v2_0 import client
 from tempest.lib import exceptions as tempest_exceptions
 
 from neutron_segdel import errors
@@ -19,27 +18,20 @@ from neutron_segdel.cloud import transport
 TIMEOUT = 30
 
 # Their warnings would repeat our one sentence, or announce a deprecation.
-for _library in ('keystoneauth', 'neutronclient', 'openstack', 'tempest'):
+for _library in ('keystoneauth', 'openstack', 'tempest'):
     logging.getLogger(_library).setLevel(logging.CRITICAL)
 
 
 @dataclasses.dataclass(frozen=True)
 class Login:
-    # python-neutronclient's, for other programs. Ours use ``api``.
-    neutron: Any
+    api: transport.Client
     # keystoneauth's AccessInfo: who, in which project, with which roles.
     # None for a token that is sent as it is.
     access: Any
-    password: str = dataclasses.field(repr=False)
-    auth_url: str
     region: str
-    interface: str
-    # True, False, or the path of a CA file.
-    verify: bool | str
-    api: Any = None
-    # keystoneauth's adapters, which look for their endpoints when first used.
-    placement: Any = None
-    compute: Any = None
+    # These look for their endpoints when first used.
+    placement: adapter.Adapter
+    compute: adapter.Adapter
 
     @property
     def project_filter(self) -> dict[str, str]:
@@ -82,16 +74,13 @@ def plain_errors() -> Iterator[None]:
             f'a request to the cloud failed: {_line(error)}') from error
 
 
-def log_in(cloud_name: str | None,
-           args: argparse.Namespace | None = None) -> Login:
-    cloud = settings.load(cloud_name, args or argparse.Namespace())
-    auth = cloud.get_auth_args()
+def log_in(args: argparse.Namespace) -> Login:
+    cloud = settings.load(args)
     if cloud.config['auth_type'] in ('password', 'v3password'):
-        _check_password_login(auth)
+        _check_password_login(cloud.get_auth_args())
 
     session = cloud.get_session()
-    session.timeout = (getattr(args, 'timeout', None) or session.timeout or
-                       TIMEOUT)
+    session.timeout = args.timeout or session.timeout or TIMEOUT
     access = (session.auth.get_access(session)
               if hasattr(session.auth, 'get_access') else None)
     if access and not access.project_id:
@@ -105,12 +94,8 @@ def log_in(cloud_name: str | None,
             service_type=cloud.get_service_type('network'),
             service_name=cloud.get_service_name('network'),
             region_name=region or None, interface=interface))
-    return Login(
-        client.Client(session=session, endpoint_override=api.url), access,
-        str(auth.get('password', '')),
-        auth.get('auth_url', '').rstrip('/').removesuffix('/v3') + '/v3',
-        region, interface, session.verify, api,
-        *(_adapter(cloud, session, name) for name in ('placement', 'compute')))
+    return Login(api, access, region, *(
+        _adapter(cloud, session, name) for name in ('placement', 'compute')))
 
 
 def _adapter(cloud: Any, session: Any, service: str) -> adapter.Adapter:

@@ -85,7 +85,7 @@ def add_arguments(parser: argparse.ArgumentParser, timeout_help: str) -> None:
         help=timeout_help)
 
 
-def load(name: str | None, args: argparse.Namespace) -> Any:
+def load(args: argparse.Namespace) -> Any:
     """Return openstacksdk's CloudRegion."""
     flags = argparse.Namespace(**{
         key: value for key, value in vars(args).items()
@@ -93,9 +93,9 @@ def load(name: str | None, args: argparse.Namespace) -> Any:
     with _plain_errors():
         ask: Any = getpass.getpass if sys.stdin.isatty() else None
         clouds = _Clouds(pw_func=ask)
-        if not (name or os.environ.get('OS_CLOUD') or any(
+        if not (args.os_cloud or os.environ.get('OS_CLOUD') or any(
                 os.environ.get(key.upper()) or getattr(flags, key, None)
                 for key in ('os_auth_url', 'os_endpoint'))):
             raise errors.SegdelError(
                 'no cloud is named; give --os-cloud NAME, or source an openrc')
-        return clouds.get_one(name, argparse=flags)
+        return clouds.get_one(args.os_cloud, argparse=flags)

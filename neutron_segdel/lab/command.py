@@ -54,13 +54,11 @@ def add_tree_arguments(parser: argparse.ArgumentParser,
 
 def spec_fields(args: argparse.Namespace) -> dict[str, Any]:
     """What "lab" and "prove" have in common."""
-    tree, constraints, venv = (getattr(args, name, None) or ''
-                               for name in ('tree', 'constraints', 'env'))
-    if not tree and (constraints or venv):
+    if not args.tree and (args.constraints or args.env):
         raise errors.SegdelError('--constraints and --env need --tree DIR')
-    return {'tree': tree, 'constraints': constraints, 'venv': venv,
-            'extras': args.extras, 'configs': getattr(args, 'configs', ()),
-            'debug': getattr(args, 'debug', False)}
+    return {'tree': args.tree or '', 'constraints': args.constraints or '',
+            'venv': args.env or '', 'extras': args.extras,
+            'configs': args.configs, 'debug': args.debug}
 
 
 def check_or_take_newest(plan: Callable[[str], list[specs.Spec]],

@@ -17,12 +17,6 @@ from neutron_segdel.lab.processes import head_start
 from neutron_segdel.lab.processes import supervisor
 from neutron_segdel.lab.sources import environments
 
-ROOT = places.ROOT
-SYSTEM_PATH = places.SYSTEM_PATH
-PYTHON_HOOKS = places.PYTHON_HOOKS
-Host = places.Host
-MAIN_HOST = places.MAIN_HOST
-Argument = supervisor.Argument
 GENERATED = ('# Generated; do not edit. Settings for Neutron go in '
              f'{user_settings.FOLDER}/*.conf\n')
 
@@ -33,8 +27,6 @@ class Service:
     start: Callable[['Lab'], None]
     # services.select() fills this in from the topology.
     after: Sequence[str] = ()
-    # Started only on "--with NAME".
-    optional: bool = False
     environment: environments.Environment | None = None
     # Each program that it runs, and the Debian package that has it.
     programs: Mapping[str, str] = dataclasses.field(default_factory=dict)
@@ -51,25 +43,25 @@ class Lab(supervisor.Processes):
                  services: Sequence[Service]) -> None:
         self.spec = spec
         self.topology = topologies.describe(spec)
-        self.release = self.source = self.topology.source
+        self.source = self.topology.source
         self.services = services
-        self.hosts = {MAIN_HOST.name: MAIN_HOST}
+        self.hosts = {places.MAIN_HOST.name: places.MAIN_HOST}
         # The daemons that run Neutron's code.
         self.neutron_daemons: set[str] = set()
         super().__init__(logs, {
-            'HOME': str(ROOT), 'TMPDIR': str(ROOT), 'LANG': 'C.UTF-8',
-            'PYTHONUNBUFFERED': '1',
+            'HOME': str(places.ROOT), 'TMPDIR': str(places.ROOT),
+            'LANG': 'C.UTF-8', 'PYTHONUNBUFFERED': '1',
             # Or each thread keeps a heap of its own.
             'MALLOC_ARENA_MAX': '1', **self.source.environ,
         }, max(supervisor.DEADLINE, spec.timeout or 0))
 
     def folder(self, name: str) -> pathlib.Path:
-        path = ROOT / name
+        path = places.ROOT / name
         path.mkdir(parents=True, exist_ok=True)
         return path
 
     def write(self, name: str, text: str) -> pathlib.Path:
-        path = ROOT / name
+        path = places.ROOT / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
@@ -79,15 +71,15 @@ class Lab(supervisor.Processes):
 
     def write_ini(self, name: str, text: str, *values: inis.Sections,
                   header: str = GENERATED) -> pathlib.Path:
-        return inis.write(ROOT / name, text, *values, *self._settings(name),
-                          header=header)
+        return inis.write(places.ROOT / name, text, *values,
+                          *self._settings(name), header=header)
 
     def ready_file(self, service_name: str) -> pathlib.Path:
         """It exists once that service is up."""
         return self.folder('ready') / service_name
 
     def once_up(self, service_name: str, program: str,
-                modules: Sequence[str] = ()) -> list[Argument]:
+                modules: Sequence[str] = ()) -> list[supervisor.Argument]:
         """The words that run a Neutron program once that service is up.
 
         Meanwhile it does its imports, and those of ``modules``.

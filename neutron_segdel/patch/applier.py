@@ -1,8 +1,4 @@
-"""Move a Neutron tree between its three states.
-
-The state is read from the code alone, so a tree that ``patch -p1`` or an
-installer has changed is understood too.
-"""
+"""Move a Neutron tree to a state: undo, add what is wanted, and write."""
 
 import pathlib
 from typing import List
@@ -11,76 +7,74 @@ from typing import Sequence
 
 from neutron_segdel import errors
 from neutron_segdel import states
+from neutron_segdel.patch import diff
+from neutron_segdel.patch import disk
+from neutron_segdel.patch import guard
 from neutron_segdel.patch import inspection
+from neutron_segdel.patch import report
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
-from neutron_segdel.patch import undo
-
-STOCK = states.STOCK
-PATCHED = states.PATCHED
-UNFIXED = states.UNFIXED
-PARTIAL = states.PARTIAL
-STATES = states.MADE
-
-
-class Status(NamedTuple):
-    state: str
-    family: str
-    upstream_fix: bool
 
 
 class Plan(NamedTuple):
     # The tree without the topics that are to be replaced.
     base: trees.Tree
-    texts: List[series.Series]
-
-    def result(self) -> trees.Tree:
-        tree = self.base
-        for text in self.texts:
-            tree = text.apply(tree)
-        return tree
+    commits: List[series.Commit]
+    result: trees.Tree
 
 
-def status(directory: pathlib.Path) -> Status:
-    return status_of(inspection.inspect(directory))
-
-
-def set_state(directory: pathlib.Path, state: str) -> bool:
-    """Put the tree in ``state``. Return whether that changed a file."""
-    return plan(inspection.inspect(directory), state).result().save()
-
-
-def status_of(found: inspection.Inspection) -> Status:
-    return Status(found.state, found.family, found.upstream_fix)
+def set_state(root: pathlib.Path, state: str,
+              only: Sequence[str] = ()) -> None:
+    with disk.locked(root):
+        found = inspection.Inspection(root)
+        save(found, plan(found, state, only))
 
 
 def plan(found: inspection.Inspection, state: str,
          only: Sequence[str] = ()) -> Plan:
     """With ``only``, the other topics stay as they are."""
-    names = [name for name in topics.ALL if name in only or not only]
-    base = found.disk
-    if topics.DELETE in names:
-        base = undo.without_unfix(base)
-    for name in names:
-        base = undo.without_topic(base, name)
+    for name in only:
+        if not series.queued(found.range, name):
+            raise errors.SegdelError(
+                f'the topic {name} is not for {found.disk.root}, whose '
+                f'release ({found.range.name}) does not have its faults. '
+                f'Nothing was changed. Leave "--only {name}" out')
+    names = [name for name in found.topics if name in only or not only]
+    base = (found.without(*names, *[topics.UNFIX] * (topics.DELETE in only))
+            if only else found.stock)
+    obstacles = report.obstacles(found, names, state == states.PATCHED)
+    if state == states.UNFIXED and found.upstream_fix is None:
+        obstacles = [f'{guard.FILE} has the guard of no release from 14 on.']
+    if obstacles:
+        raise errors.SegdelError('\n'.join([
+            f'cannot make {found.disk.root} {state}. Nothing was changed.',
+            *obstacles]))
 
-    if state == STOCK:
-        return Plan(base, [])
-    for name in only or [topics.DELETE]:
-        _require(found, name)
-    if state == UNFIXED:
-        return Plan(base, [series.UNFIX] if found.upstream_fix else [])
-    return Plan(base, [topic.fitting for name, topic in found.topics.items()
-                       if name in names and topic.fitting])
-
-
-def _require(found: inspection.Inspection, name: str) -> None:
-    if name not in found.topics:
+    commits = []
+    if state == states.PATCHED:
+        commits = [commit for name in names
+                   for commit in found.topics[name].commits]
+    elif state == states.UNFIXED and found.upstream_fix:
+        commits = [series.load(series.UNFIX)]
+    try:
+        return Plan(base, commits, base.apply(
+            file for commit in commits for file in commit.diffs))
+    except diff.Mismatch as mismatch:
         raise errors.SegdelError(
-            f'the topic {name} is not for {found.disk.root}, whose release '
-            f'({found.range.name}) does not have its faults. Nothing was '
-            f'changed. Leave "--only {name}" out')
-    if found.topics[name].misfit:
-        raise inspection.refusal(found.disk, f'the topic {name}',
-                                 found.topics[name].misfit)
+            f'what {base.root} has of another topic is in the way, at '
+            f'{mismatch}. Nothing was changed. Revert it first') from None
+
+
+def save(found: inspection.Inspection, wanted: Plan) -> inspection.Inspection:
+    """Return what the tree is afterwards. The caller holds its lock."""
+    root = found.disk.root
+    disk.replace(root, wanted.result.changes_from(found.disk),
+                 around=wanted.result.files, model=root / guard.FILE)
+    after = inspection.Inspection(root)
+    changed = wanted.result.changes_from(after.disk)
+    if changed:
+        raise errors.SegdelError(
+            f'another program has changed {root / min(changed)} meanwhile; '
+            'let it finish, and run this again')
+    return after

@@ -1,6 +1,6 @@
-"""Unified diffs, applied to text in memory as "git apply" does it.
+"""Unified diffs, applied to text in memory.
 
-A hunk fits at any offset, the nearest first, and with no fuzz.
+A hunk fits with no fuzz: at its own line, or else in one place only.
 """
 
 import io
@@ -9,11 +9,9 @@ from typing import Iterator
 from typing import List
 from typing import NamedTuple
 from typing import Optional
-from typing import Set
 from typing import Tuple
 
-HUNK_HEADER = re.compile(r'^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@.*\n',
-                         re.MULTILINE)
+HUNK_HEADER = re.compile(r'@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@.*\n')
 # A tab, or else spaces, may lead from a name to its timestamp.
 _STAMP = r'(?:\t.*| +\d{4}-\d\d-\d\d .*)?'
 FILE_HEADER = re.compile(
@@ -22,7 +20,11 @@ FILE_HEADER = re.compile(
 
 
 class Mismatch(Exception):
-    """The file named in the message lacks the lines that a diff quotes."""
+    """A file lacks the lines that a diff quotes."""
+
+    def __init__(self, path: str, where: str) -> None:
+        super().__init__(f'{path}, {where}')
+        self.path = path
 
 
 class Malformed(ValueError):
@@ -32,80 +34,54 @@ class Malformed(ValueError):
 class Hunk(NamedTuple):
     old: str
     new: str
-
-
-class _PlacedHunk(Hunk):
-    """One that was parsed, and so knows where it belongs."""
-
     # Its first line's number, before and after.
     starts: Tuple[int, int]
     # With no context after it, it can only be at the end of the file.
     is_last: bool
 
-
-def _placed(old: str, new: str, starts: Tuple[int, int],
-            is_last: bool) -> Hunk:
-    hunk = _PlacedHunk(old, new)
-    hunk.starts, hunk.is_last = starts, is_last
-    return hunk
+    def apply(self, text: str) -> Optional[str]:
+        fits = []
+        start = text.find(self.old)
+        while start >= 0:
+            end = start + len(self.old)
+            if (start == 0 or self.starts[0] > 1 and text[start - 1] == '\n'
+                    ) and (end == len(text) or not self.is_last):
+                fits.append(start)
+            start = text.find(self.old, start + 1)
+        if len(fits) > 1:
+            fits = [start for start in fits
+                    if text.count('\n', 0, start) + 1 == self.starts[1]]
+        if not fits:
+            return None
+        return text[:fits[0]] + self.new + text[fits[0] + len(self.old):]
 
 
 class FileDiff(NamedTuple):
     path: str
     is_new: bool
-    hunks: List[Hunk]
+    hunks: Tuple[Hunk, ...]
 
-    def reversed(self) -> 'FileDiff':
-        return self._replace(hunks=[
-            _placed(hunk.new, hunk.old, hunk.starts[::-1], hunk.is_last)
-            if isinstance(hunk, _PlacedHunk) else Hunk(hunk.new, hunk.old)
-            for hunk in self.hunks])
-
-    def apply(self, text: str) -> str:
-        # The applier tries many diffs that do not fit, and this is quick.
-        if any(hunk.old not in text for hunk in self.hunks):
-            raise Mismatch(self.path)
-        lines = split_lines(text)
-        # A later hunk must not match what an earlier one wrote.
-        written: Set[int] = set()
+    def apply(self, text: Optional[str]) -> str:
+        """None stands for a file that is not there."""
+        if self.is_new != (text is None):
+            raise Mismatch(self.path, 'which is there already' if self.is_new
+                           else 'which is missing')
         for hunk in self.hunks:
-            old, new = split_lines(hunk.old), split_lines(hunk.new)
-            start = _find(hunk, old, lines, written)
-            if start is None:
-                raise Mismatch(self.path)
-            lines[start:start + len(old)] = new
-            written = {index if index < start else index + len(new) - len(old)
-                       for index in written}
-            written.update(range(start, start + len(new)))
-        return ''.join(lines)
+            text = hunk.apply(text or '')
+            if text is None:
+                raise Mismatch(self.path, f'hunk @@ -{hunk.starts[0]}')
+        return text or ''
+
+    def revert(self, text: str) -> Optional[str]:
+        before = FileDiff(self.path, False, tuple(
+            Hunk(hunk.new, hunk.old, hunk.starts[::-1], hunk.is_last)
+            for hunk in self.hunks)).apply(text)
+        return None if self.is_new else before
 
 
 def split_lines(text: str) -> List[str]:
     """Unlike str.splitlines, this ends a line only where git does."""
     return io.StringIO(text, newline='\n').readlines()
-
-
-def _find(hunk: Hunk, old: List[str], lines: List[str],
-          written: Set[int]) -> Optional[int]:
-    last = len(lines) - len(old)
-    fits = [start for start in (_positions(lines, old[0]) if old
-                                else range(last + 1))
-            if lines[start:start + len(old)] == old and
-            written.isdisjoint(range(start, start + len(old)))]
-    if not isinstance(hunk, _PlacedHunk):
-        return fits[0] if len(fits) == 1 else None
-    wanted = hunk.starts[1] - 1
-    return min((start for start in fits
-                if (start == 0 or hunk.starts[0] > 1) and
-                (start == last or not hunk.is_last)),
-               key=lambda start: (abs(start - wanted), -start), default=None)
-
-
-def _positions(lines: List[str], line: str) -> Iterator[int]:
-    index = -1
-    for _ in range(lines.count(line)):
-        index = lines.index(line, index + 1)
-        yield index
 
 
 def parse(text: str) -> List[FileDiff]:
@@ -121,8 +97,8 @@ def parse(text: str) -> List[FileDiff]:
             raise Malformed(f'it removes {header.group(1)}; a patch can only '
                             'add and change files')
         if hunks:
-            files.append(FileDiff(header.group(2),
-                                  header.group(1) == '/dev/null', hunks))
+            files.append(FileDiff(
+                header.group(2), header.group(1) == '/dev/null', tuple(hunks)))
 
 
 def _parse_hunks(text: str, position: int) -> Tuple[List[Hunk], int]:
@@ -149,8 +125,8 @@ def _parse_hunks(text: str, position: int) -> Tuple[List[Hunk], int]:
                 raise Malformed(f'the hunk "{header.group().strip()}" does '
                                 'not have the lines that it counts')
         position = max(position, header.end())
-        hunks.append(_placed(''.join(old), ''.join(new),
-                             (old_start, new_start), mark != ' '))
+        hunks.append(Hunk(''.join(old), ''.join(new),
+                          (old_start, new_start), mark != ' '))
 
 
 _BODY_LINE = re.compile(r'(.?)(.*\n)(\\ .*\n)?')

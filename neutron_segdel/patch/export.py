@@ -6,72 +6,50 @@ import os
 import pathlib
 import re
 import subprocess
-from typing import List
-from typing import NamedTuple
+from typing import Dict
 from typing import Optional
 
 from neutron_segdel import errors
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import diff
-from neutron_segdel.patch import series
+from neutron_segdel.patch import disk
+from neutron_segdel.patch import tree as trees
 
 # The first line by which git knows a mailbox of its own.
 SEPARATOR = f'From {"0" * 40} Mon Sep 17 00:00:00 2001'
 _OUR_FILE = re.compile(r'segdel-([a-z]+)-\d\d-[\w-]+\.patch')
 
 
-class Mail(NamedTuple):
-    file_name: str
-    content: bytes
-
-
-def mails(plan: applier.Plan) -> List[Mail]:
-    """Diffs made anew for this tree, so that they need no offset or fuzz."""
+def mails(plan: applier.Plan) -> Dict[str, str]:
+    """By file name. The diffs are made anew, so that they need no offset."""
     author, before = _author(plan.base.root), plan.base
-    total = sum(len(text.paths) for text in plan.texts)
-    found: List[Mail] = []
-    for text in plan.texts:
-        for number, path in enumerate(text.paths, 1):
-            after = before.apply(text.diffs(path))
-            content = (
-                f'{SEPARATOR}\nFrom: {author}\n'
-                f'Date: {email.utils.formatdate(localtime=True)}\n'
-                f'Subject: [PATCH {len(found) + 1:02}/{total:02}] '
-                f'{series.message(path)}---\n' + ''.join(
-                    _file_diff(name, before.read(name), new or '')
-                    for name, new in after.changes_from(before).items()))
-            found.append(Mail(
-                f'segdel-{path.parent.name}-{number:02}-{path.name}',
-                content.encode('utf-8', 'surrogateescape')))
-            before = after
+    found: Dict[str, str] = {}
+    for index, commit in enumerate(plan.commits, 1):
+        after = before.apply(commit.diffs)
+        number = 1 + list(map(_topic, found)).count(commit.topic)
+        found[f'segdel-{commit.topic}-{number:02}-{commit.name}.patch'] = (
+            f'{SEPARATOR}\nFrom: {author}\n'
+            f'Date: {email.utils.formatdate(localtime=True)}\n'
+            f'Subject: [PATCH {index:02}/{len(plan.commits):02}] '
+            f'{commit.message}---\n' + ''.join(
+                _file_diff(name, before.read(name), new or '')
+                for name, new in after.changes_from(before).items()))
+        before = after
     return found
 
 
-def write_folder(folder: pathlib.Path, commits: List[Mail]) -> None:
+def write_folder(folder: pathlib.Path, commits: Dict[str, str]) -> None:
     """Replace an earlier export of these topics, and keep everything else."""
-    listing = folder / 'series'
-    names = [mail.file_name for mail in commits]
-    exported = set(map(_topic, names))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lines = (os.fsdecode(listing.read_bytes()).splitlines()
-                 if listing.exists() else [])
-        place = next((index for index, line in enumerate(lines)
-                      if _topic(line) in exported), len(lines))
-        lines[place:] = names + [line for line in lines[place:]
-                                 if _topic(line) not in exported]
-        for mail in commits:
-            (folder / mail.file_name).write_bytes(mail.content)
-        scratch = folder / '.series.segdel'
-        scratch.write_bytes(os.fsencode('\n'.join(lines) + '\n'))
-        scratch.replace(listing)
-        for path in folder.glob('*.patch'):
-            if _topic(path.name) in exported and path.name not in names:
-                path.unlink()
-    except OSError as error:
-        raise errors.SegdelError(
-            f'cannot write {error.filename or folder}: {error.strerror}; give '
-            '--to a folder that you can write to') from error
+    exported = set(map(_topic, commits))
+    lines = (trees.Tree(folder).read('series') or '').splitlines()
+    place = next((index for index, line in enumerate(lines)
+                  if _topic(line) in exported), len(lines))
+    lines[place:] = [*commits, *(line for line in lines[place:]
+                                 if _topic(line) not in exported)]
+    earlier = [path.name for path in folder.glob('*.patch')
+               if _topic(path.name) in exported]
+    disk.replace(folder, {**dict.fromkeys(earlier), **commits,
+                          'series': '\n'.join(lines) + '\n'})
 
 
 def _topic(entry: str) -> Optional[str]:

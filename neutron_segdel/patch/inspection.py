@@ -2,15 +2,15 @@
 
 import contextlib
 import pathlib
-from typing import Dict
 from typing import List
 from typing import NamedTuple
 from typing import Optional
+from typing import Tuple
 
 from neutron_segdel import errors
 from neutron_segdel import states
 from neutron_segdel.patch import diff
-from neutron_segdel.patch import families
+from neutron_segdel.patch import guard
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
@@ -23,85 +23,136 @@ NESTED = ('lib/python*/*-packages', 'usr/lib/python*/*-packages',
 
 
 class Topic(NamedTuple):
-    # Stock, partial or patched.
     state: str
-    # The text that the tree has in whole, if that is one for its release.
-    whole: Optional[series.Series]
-    # The text that "apply" would give it, or else the file that is in the way.
-    fitting: Optional[series.Series]
-    misfit: str = ''
-
-    @property
-    def is_outdated(self) -> bool:
-        return bool(self.whole and self.fitting and self.whole != self.fitting)
+    # What "apply" gives it, without the tests and notes that do not fit.
+    commits: List[series.Commit]
+    misfit: Optional[diff.Mismatch]
+    edited: List[str]
 
 
-class Inspection(NamedTuple):
-    disk: trees.Tree
-    range: ranges.Range
-    upstream_fix: bool
-    is_unfixed: bool
-    # Those that its release needs.
-    topics: Dict[str, Topic]
+class Inspection:
+    def __init__(self, root: pathlib.Path) -> None:
+        self.disk = trees.Tree(root)
+        self._ranges = ranges.candidates(self.disk)
+        self.range = best_fit(self._ranges, self.without(*topics.ALL))
+        # Two ranges' commits may write the same lines over different ones.
+        self._ranges.sort(key=lambda each: each != self.range)
+        self.stock = self.without(topics.UNFIX, *topics.ALL)
+        # None if its guard is not one that was released.
+        self.upstream_fix = guard.has_upstream_fix(
+            self.stock.read(guard.FILE) or '')
+        found = {name: self._topic(name) for name in topics.ALL}
+        # Those that its release needs, and any other that it has.
+        self.topics = {name: topic for name, topic in found.items()
+                       if topic.commits or topic.state != states.STOCK}
+        self.state = self._state()
 
-    @property
-    def state(self) -> str:
-        delete = self.topics[topics.DELETE]
-        if all(each.state == states.STOCK for each in self.topics.values()):
-            return states.UNFIXED if self.is_unfixed else states.STOCK
-        # An earlier format is whole without the topics that came later.
-        if delete.whole and all(
-                each.whole or each.state == states.STOCK and (
-                    each.misfit or topics.SINCE[name] > delete.whole.format)
-                for name, each in self.topics.items()):
-            return states.PATCHED
-        return states.PARTIAL
+    def without(self, *names: str) -> trees.Tree:
+        tree = self.disk
+        for name in names:
+            tree = undo.take_off(tree,
+                                 undo.every_series(name, self._ranges)).tree
+        return tree
 
-    @property
-    def family(self) -> str:
-        delete = self.topics[topics.DELETE]
-        has = delete.whole if self.state == states.PATCHED else delete.fitting
-        return (has or self.range).family
+    def _state(self) -> str:
+        found = {topic.state for topic in self.topics.values()}
+        if found == {states.STOCK}:
+            is_unfixed = self.without(topics.UNFIX).changes_from(self.disk)
+            return states.UNFIXED if is_unfixed else states.STOCK
+        if states.OUTDATED in found:
+            return states.OUTDATED
+        return states.PATCHED if found == {states.PATCHED} else states.PARTIAL
+
+    def _topic(self, name: str) -> Topic:
+        commits, misfit = self._fit(name)
+        diffs = [file for commit in commits for file in commit.diffs]
+        base, edited = undo.take_off(self.disk,
+                                     undo.every_series(name, self._ranges))
+        with_ours = base
+        with contextlib.suppress(diff.Mismatch):
+            with_ours = base.apply(diffs)
+
+        if not all(map(trees.is_optional, edited)):
+            state = states.PARTIAL
+        # A reinstall or "git stash" restores edited files, and keeps new ones.
+        elif not any(_code_changes(self.disk, base).values()):
+            state = states.STOCK
+        elif not misfit and not _code_changes(self.disk, with_ours):
+            state = states.PATCHED
+        elif _code_changes(base, undo.take_off(self.disk, [diffs]).tree):
+            state = states.OUTDATED
+        else:
+            state = states.PARTIAL
+        return Topic(state, commits, misfit, edited)
+
+    def _fit(self, name: str
+             ) -> Tuple[List[series.Commit], Optional[diff.Mismatch]]:
+        own = series.queued(self.range, name)
+        choices = [own]
+        if name == topics.DELETE:
+            if self.upstream_fix is None:
+                return own, diff.Mismatch(
+                    guard.FILE, 'whose guard is that of no release from 14 on')
+            if ranges.ALL.index(self.range) > ranges.ALL.index(
+                    ranges.FALLBACK):
+                choices.append(series.queued(ranges.FALLBACK, name))
+        misfits = []
+        for commits in choices:
+            try:
+                return _fitted(commits, self.stock), None
+            except diff.Mismatch as mismatch:
+                misfits.append(mismatch)
+        return own, misfits[0]
 
 
-def inspect(directory: pathlib.Path, needs_delete: bool = True) -> Inspection:
-    """Refuse a tree that "delete" does not fit, if it has no other topic."""
-    disk = trees.Tree(find_root(directory))
-    fixed_again = undo.without_unfix(disk)
-    own = ranges.of(disk)
-    try:
-        stock = {name: undo.without_topic(fixed_again, name)
-                 for name in topics.ALL}
-    except diff.Mismatch as mismatch:
-        raise refusal(disk, 'the patch', str(mismatch)) from None
-    upstream_fix = families.has_upstream_fix(
-        stock[topics.DELETE].read(families.GUARD_FILE) or '')
-    found = {name: _topic(name, own, fixed_again, stock[name])
-             for name in topics.ALL if series.queued(own, name).paths}
-    if upstream_fix is None:
-        found[topics.DELETE] = found[topics.DELETE]._replace(
-            fitting=None, misfit=families.GUARD_FILE)
-
-    misfit = found[topics.DELETE].misfit
-    if needs_delete and misfit and all(each.state == states.STOCK
-                                       for each in found.values()):
-        raise refusal(disk, 'the patch', misfit)
-    return Inspection(disk, own, bool(upstream_fix),
-                      bool(fixed_again.changes_from(disk)), found)
+def _code_changes(before: trees.Tree, after: trees.Tree) -> trees.Texts:
+    return {path: text for path, text in after.changes_from(before).items()
+            if not trees.is_optional(path)}
 
 
-def refusal(tree: trees.Tree, what: str, path: str) -> errors.SegdelError:
-    return errors.SegdelError(
-        f'{what} does not fit {tree.root}, first in {path}: this Neutron was '
-        'edited by hand, is older than 14.0.0 or is newer than the patch. '
-        'Nothing was changed. Restore that file from git or its package, or '
-        f'port the commits in {series.QUEUE}')
+def _fitted(commits: List[series.Commit],
+            tree: trees.Tree) -> List[series.Commit]:
+    """Raise Mismatch only for code that Neutron runs."""
+    left_out = set()
+    for commit in commits:
+        for file in commit.diffs:
+            try:
+                tree = tree.apply([file])
+            except diff.Mismatch as mismatch:
+                if not trees.is_optional(file.path):
+                    mismatch.args = (f'{mismatch} of {commit.name}',)
+                    raise
+                left_out.add(file.path)
+    return [commit._replace(diffs=tuple(
+        file for file in commit.diffs
+        if file.path not in left_out and tree.ships(file.path)))
+        for commit in commits]
+
+
+def best_fit(among: List[ranges.Range], stock: trees.Tree) -> ranges.Range:
+    return min(among, key=lambda each: _count_misfits(each, stock))
+
+
+def _count_misfits(of: ranges.Range, tree: trees.Tree) -> int:
+    count = 0
+    for file in (file for commit in series.queued(of) for file in commit.diffs
+                 if not trees.is_optional(file.path)):
+        for hunk in file.hunks:
+            try:
+                tree = tree.apply([file._replace(hunks=(hunk,))])
+            except diff.Mismatch:
+                count += 1
+    return count
 
 
 def find_root(directory: pathlib.Path) -> pathlib.Path:
-    """The folder that holds the package ``neutron``."""
+    """The folder that holds the package ``neutron``, or what we left of it."""
+    paths = {guard.FILE, *(file.path for commit in series.known()
+                           for file in commit.diffs
+                           if file.is_new and file.path.endswith('.py'))}
+
     def has_neutron(root: pathlib.Path) -> bool:
-        return trees.Tree(root).read(families.GUARD_FILE) is not None
+        return any(map(trees.Tree(root).read, sorted(paths)))
 
     directory = directory.absolute()
     if has_neutron(directory):
@@ -116,59 +167,6 @@ def find_root(directory: pathlib.Path) -> pathlib.Path:
             f'{", ".join(map(str, roots))}')
     if not roots:
         raise errors.SegdelError(
-            f'{directory} has no {families.GUARD_FILE}; name a Neutron '
-            'checkout or the site-packages that Neutron is installed in')
+            f'{directory} has no {guard.FILE}; name a Neutron checkout or the '
+            'site-packages that Neutron is installed in')
     return roots[0]
-
-
-def _queued(own: ranges.Range, name: str, format: int) -> List[series.Series]:
-    """The texts to try, the tree's own first."""
-    has_fallback = name == topics.DELETE and own.family == ranges.MASTER.family
-    return [series.queued(each, name, format)
-            for each in [own] + [ranges.FALLBACK] * has_fallback]
-
-
-def _topic(name: str, own: ranges.Range, tree: trees.Tree,
-           stock: trees.Tree) -> Topic:
-    fitting, misfits = [], []
-    for text in _queued(own, name, series.FORMAT):
-        try:
-            fitting.append(text.fitted(stock))
-        except diff.Mismatch as mismatch:
-            misfits.append(str(mismatch))
-
-    # A reinstall or "git reset" restores edited files and keeps added ones.
-    if any(text is not None and not trees.is_optional(path)
-           for path, text in stock.changes_from(tree).items()):
-        whole = _whole(fitting + _released_for(own, name), tree, stock)
-        state = states.PATCHED if whole else states.PARTIAL
-    else:
-        whole, state = None, states.STOCK
-    if fitting:
-        return Topic(state, whole, fitting[0])
-    return Topic(state, whole, None, misfits[-1])
-
-
-def _released_for(own: ranges.Range, name: str) -> List[series.Series]:
-    """Without those that apply to such a tree, but leave a rule broken."""
-    def is_enough(text: series.Series) -> bool:
-        # Format 1 gave 15.0.x the diff of 14.
-        return name != topics.DELETE or text.family in {
-            'epoxy': ('epoxy', 'train'),
-            'early-train': ('stein' if text.format == 1 else 'early-train',),
-        }.get(own.family, (own.family,))
-
-    return [*(text for text in _queued(own, name, 3) if text.paths),
-            *filter(is_enough, series.released(name))]
-
-
-def _whole(texts: List[series.Series], tree: trees.Tree,
-           stock: trees.Tree) -> Optional[series.Series]:
-    for text in texts:
-        with contextlib.suppress(diff.Mismatch):
-            text = text.fitted(stock)
-            differences = text.apply(stock).changes_from(tree)
-            if all(wanted is None or trees.is_optional(path)
-                   for path, wanted in differences.items()):
-                return text
-    return None

@@ -1,52 +1,45 @@
 """The ranges of releases that have a series each, told apart by their code."""
 
+import configparser
+import pathlib
+from typing import List
 from typing import NamedTuple
+from typing import Tuple
 
-from neutron_segdel.patch import families
 from neutron_segdel.patch import tree as trees
 
-_AGENT = 'neutron/agent/dhcp/agent.py'
-_DRIVER = 'neutron/agent/linux/dhcp.py'
-_OVN_CLIENT = 'neutron/plugins/ml2/drivers/ovn/mech_driver/ovsdb/ovn_client.py'
+FILE = pathlib.Path(__file__).parent / 'queue/ranges.ini'
 
 
 class Range(NamedTuple):
-    # Its folder in the queue.
     name: str
-    # The PyPI release that its series is made and tested on.
     base: str
-    # The name that formats 1 and 2 have for such a tree.
-    family: str
-    # The next range begins where this file gains this text, or loses it if
-    # ``is_lost``. No patch may add or remove the text.
-    path: str = ''
-    text: str = ''
-    is_lost: bool = False
+    marks: Tuple[str, ...]
 
 
-ALL = (
-    Range('14', '14.4.2', 'stein',
-          families.VLAN_UPDATE_FILE, families.VLAN_UPDATE),
-    Range('15.0', '15.0.2', 'early-train',
-          families.SLAAC_FILE, families.SLAAC_CHECK),
-    Range('15.1-21', '16.0.0', 'train', _DRIVER, 'self.segment = segment'),
-    Range('22.0', '22.0.2', 'epoxy', _DRIVER, '_interfaces = set()', True),
-    Range('22.1-23.1', '23.1.0', 'epoxy', _DRIVER, 'unregister(pm.uuid'),
-    Range('22.2-24', '24.2.2', 'epoxy', _AGENT, 'copy.deepcopy', True),
-    Range('25', '25.2.3', 'epoxy',
-          _AGENT, 'else:\n            # In case subnets are not', True),
-    Range('26-27', '26.0.3', 'epoxy', _AGENT, 'new_network = '),
-    Range('28', '28.0.2', 'epoxy', _OVN_CLIENT, 'network_needs_lswitch_flag'),
-    Range('master', '29.0.0', 'epoxy'),
-)
+_table = configparser.ConfigParser(interpolation=None)
+_table.read(FILE, encoding='utf-8')
+ALL = [Range(name, _table[name]['base'],
+             tuple(_table[name].get('marks', '').strip().splitlines()))
+       for name in _table.sections()]
 BY_NAME = {each.name: each for each in ALL}
 MASTER = ALL[-1]
 # Its "delete" quotes the fewest lines, so it may fit where a newer does not.
 FALLBACK = BY_NAME['15.1-21']
 
 
-def of(tree: trees.Tree) -> Range:
-    for each in ALL[:-1]:
-        if (each.text in (tree.read(each.path) or '')) == each.is_lost:
-            return each
-    return MASTER
+def candidates(tree: trees.Tree) -> List[Range]:
+    """Those whose marks the tree has, newest first.
+
+    Fit alone cannot tell: an older series may apply, and mend too little.
+    """
+    found = []
+    for each in reversed(ALL):
+        found.append(each)
+        if each.marks:
+            held = [text in (tree.read(path) or '') for path, text in (
+                mark.split(': ', 1) for mark in each.marks)]
+            if held.count(True) > held.count(False):
+                break
+            found = []
+    return found

@@ -6,11 +6,13 @@ and a killed run may have written only some.
 
 import contextlib
 import functools
-from typing import Dict
-from typing import Iterable
+import pathlib
+import re
 from typing import List
+from typing import NamedTuple
 from typing import Optional
-from typing import Tuple
+from typing import Sequence
+from typing import Set
 
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import ranges
@@ -18,77 +20,73 @@ from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
 
-# What each commit of one series does to one file.
-_Chain = List[diff.FileDiff]
-# These only lose lines, which older releases never had.
-_ONLY_SHORTENED = 'neutron/tests/unit/plugins/ml2/test_db.py'
+Diffs = List[diff.FileDiff]
 
 
-def without_topic(tree: trees.Tree, topic: str) -> trees.Tree:
-    """Raise Mismatch for a file in which the topic's own lines were edited."""
-    own = ranges.of(tree)
-    earlier, queues = _known_chains(own, topic)
-    stock: Dict[str, Optional[str]] = {}
-    for path in sorted({*earlier, *queues}):
-        text = tree.read(path)
-        if text is not None and (path != _ONLY_SHORTENED or
-                                 own.family == ranges.MASTER.family):
-            text = _undo_file(path, text, earlier.get(path, []),
-                              queues.get(path, []), topic)
-        stock[path] = text
-    return tree.with_files(stock)
+class Undone(NamedTuple):
+    tree: trees.Tree
+    # The topic's own lines were edited in these, so they stay as they are.
+    edited: List[str]
 
 
-def without_unfix(tree: trees.Tree) -> trees.Tree:
-    with contextlib.suppress(diff.Mismatch):
-        return tree.revert(series.load(series.UNFIX.paths[0]))
-    return tree
+def every_series(topic: str, own: List[ranges.Range]) -> List[Diffs]:
+    """Today's and each earlier: the tree's own first, and newest first."""
+    known = {commit.digest: commit for commit in series.known()
+             if commit.topic == topic}
+    names = [each.name for each in own] + [topics.UNFIX]
+    return [[file for digest in digests if digest in known
+             for file in known[digest].diffs
+             # Another release may never have had the lines that it removes.
+             if name in names or _telling_lines(file)]
+            for name in dict.fromkeys([*names, *ranges.BY_NAME])
+            for digests in [series.digests(name), *series.history(name)[::-1]]]
 
 
-@functools.lru_cache(maxsize=None)
-def _known_chains(own: ranges.Range,
-                  topic: str) -> Tuple[Dict[str, List[_Chain]], ...]:
-    """Those of the whole diffs, and those of the queues, by file."""
-    return _chains(series.released(topic)), _chains(
-        series.queued(each, topic, format) for each in (own, *ranges.ALL)
-        for format in (series.FORMAT, 3))
+def take_off(tree: trees.Tree, candidates: List[Diffs]) -> Undone:
+    files = {file for diffs in candidates for file in diffs}
+    modules = '|'.join({pathlib.PurePath(file.path).stem for file in files
+                        if file.is_new and not trees.is_optional(file.path)})
+    texts, edited = {}, []
+    for path in sorted({file.path for file in files}):
+        ours = [_telling_lines(file) for file in files if file.path == path]
+        has, lines = tree.read(path), set().union(*ours)
+        results = [_unwind(has, chain) for chain in dict.fromkeys(
+            tuple(file for file in diffs if file.path == path)
+            for diffs in candidates)]
+        # The series that was used is the one that leaves the least of ours.
+        texts[path] = text = min(dict.fromkeys(results), key=lambda text: (
+            len(lines & _lines(text or '')), text == has))
+        if text and _has_traces(text, ours, modules):
+            edited.append(path)
+            texts[path] = has
+    return Undone(tree.with_files(texts), edited)
 
 
-def _chains(texts: Iterable[series.Series]) -> Dict[str, List[_Chain]]:
-    chains: Dict[str, List[_Chain]] = {}
-    for text in texts:
-        for path, chain in text.by_file().items():
-            if chain not in chains.setdefault(path, []):
-                chains[path].append(chain)
-    return chains
-
-
-def _undo_file(path: str, text: str, earlier: List[_Chain],
-               queues: List[_Chain], topic: str) -> Optional[str]:
-    if any(chain[0].is_new for chain in earlier + queues):
-        if any(not _unwind(text, chain) for chain in queues + earlier):
-            return None
-        if path.endswith('/__init__.py'):
-            return text  # Neutron has come to have that package itself.
-        raise diff.Mismatch(path)
-
-    # Of the released diffs that match, the longest is the one that was used.
-    longest_first = sorted(earlier, key=lambda chain: -len(chain[0].hunks))
-    from_earlier = text
-    for chain in longest_first:
-        from_earlier = _unwind(from_earlier, chain)
-    # The tree's own range comes first.
-    for chain in queues or [[]]:
-        for start in (from_earlier, text):
-            stock = _unwind(start, chain)
-            if not any(trace in stock for trace in topics.TRACES[topic]):
-                return stock
-    raise diff.Mismatch(path)
-
-
-def _unwind(text: str, chain: _Chain) -> str:
-    """Undo those commits of a chain that the text has."""
-    for change in reversed(chain):
+def _unwind(text: Optional[str],
+            chain: Sequence[diff.FileDiff]) -> Optional[str]:
+    """Take off whatever comes off cleanly, the last commit first."""
+    for file in reversed(chain):
         with contextlib.suppress(diff.Mismatch):
-            text = change.reversed().apply(text)
+            text = text and file.revert(text)
     return text
+
+
+def _has_traces(text: str, ours: List[Set[str]], modules: str) -> bool:
+    """Half of a diff's lines, or a use of a module that we add.
+
+    In stock releases, at most a third of a diff's lines occur by chance.
+    """
+    return any(own and len(own & _lines(text)) * 2 >= len(own) for own in ours
+               ) or bool(modules and re.search(rf'\b({modules})\b', text))
+
+
+def _telling_lines(file: diff.FileDiff) -> Set[str]:
+    return _lines(''.join(hunk.new for hunk in file.hunks)) - _lines(
+        ''.join(hunk.old for hunk in file.hunks))
+
+
+@functools.lru_cache(maxsize=2048)
+def _lines(text: str) -> Set[str]:
+    """Without those that any code has, such as "return" or the licence."""
+    return {line for line in map(str.strip, text.splitlines())
+            if len(line) >= 16 and not line.startswith('#')}

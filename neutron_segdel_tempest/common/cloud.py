@@ -50,7 +50,6 @@ class Cloud(fixtures.Fixture):
     def __init__(self, manager: Any) -> None:
         super().__init__()
         self.api = manager.segdel_network.NetworkClient()
-        self.networks = self.ports = self.segments = self.subnets = self.api
         self._cidrs = {
             4: cidrs(CONF.network.project_network_cidr,
                      CONF.network.project_network_mask_bits),
@@ -58,7 +57,7 @@ class Cloud(fixtures.Fixture):
 
     def create_network(self, physnet: str,
                        network_type: str = 'vlan') -> Resource:
-        network = self.networks.create_network(name=new_name(), **{
+        network = self.api.create_network(name=new_name(), **{
             'provider:network_type': network_type,
             'provider:physical_network': physnet})['network']
         self.addCleanup(self.remove_network, network['id'])
@@ -66,7 +65,7 @@ class Cloud(fixtures.Fixture):
 
     def create_segment(self, network: Resource, physnet: str,
                        network_type: str = 'vlan') -> Resource:
-        return self.segments.create_segment(
+        return self.api.create_segment(
             network_id=network['id'], physical_network=physnet,
             network_type=network_type)['segment']
 
@@ -87,7 +86,7 @@ class Cloud(fixtures.Fixture):
         return network, self.first_segment(network)
 
     def first_segment(self, network: Resource) -> Resource:
-        return self.segments.list_segments(
+        return self.api.list_segments(
             network_id=network['id'],
             physical_network=network['provider:physical_network']
         )['segments'][0]
@@ -98,23 +97,23 @@ class Cloud(fixtures.Fixture):
     def create_subnet(self, network: Resource, ip_version: int = 4,
                       ipv6_mode: str = 'dhcpv6-stateful',
                       **fields: Any) -> Resource:
-        return self.subnets.create_subnet(**self._subnet_fields(
+        return self.api.create_subnet(**self._subnet_fields(
             network['id'], ip_version, ipv6_mode), **fields)['subnet']
 
     def create_routed_subnet(self, segment: Resource,
                              **fields: Any) -> Resource:
-        return self.subnets.create_subnet(
+        return self.api.create_subnet(
             **self._routed_subnet_fields(segment), **fields)['subnet']
 
     def create_port(self, network: Resource) -> Resource:
-        return self.ports.create_port(network_id=network['id'])['port']
+        return self.api.create_port(network_id=network['id'])['port']
 
     def create_bound_port(self, network: Resource, host: str,
                           vnic_type: str = 'normal',
                           **fields: Any) -> Resource:
         fields.update({'binding:host_id': host,
                        'binding:vnic_type': vnic_type})
-        port = self.ports.create_port(network_id=network['id'],
+        port = self.api.create_port(network_id=network['id'],
                                       **fields)['port']
         if not is_bound(port):
             raise report.Inconclusive(
@@ -123,54 +122,54 @@ class Cloud(fixtures.Fixture):
         return port
 
     def unbind_port(self, port: Resource) -> None:
-        self.ports.update_port(port['id'], **{'binding:host_id': ''})
+        self.api.update_port(port['id'], **{'binding:host_id': ''})
 
     def remove_subnets(self, network: Resource) -> None:
         for subnet in self.list_subnets(network):
-            self.subnets.delete_subnet(subnet['id'])
+            self.api.delete_subnet(subnet['id'])
 
     def show_port(self, port: Resource) -> Resource:
-        return self.ports.show_port(port['id'])['port']
+        return self.api.show_port(port['id'])['port']
 
     def list_ports(self, network_id: str) -> list[Resource]:
-        return self.ports.list_ports(network_id=network_id)['ports']
+        return self.api.list_ports(network_id=network_id)['ports']
 
     def metadata_ports(self, network: Resource) -> list[Resource]:
-        return self.ports.list_ports(
+        return self.api.list_ports(
             network_id=network['id'],
             device_owner='network:distributed')['ports']
 
     def list_subnets(self, network: Resource) -> list[Resource]:
-        return self.subnets.list_subnets(network_id=network['id'])['subnets']
+        return self.api.list_subnets(network_id=network['id'])['subnets']
 
     def list_segments(self, **filters: Any) -> list[Resource]:
-        return self.segments.list_segments(**filters)['segments']
+        return self.api.list_segments(**filters)['segments']
 
     def delete_subnet(self, subnet: Resource) -> calls.Call:
         return calls.attempt(f'DELETE /v2.0/subnets/{subnet["id"]}',
-                             lambda: self.subnets.delete_subnet(subnet['id']))
+                             lambda: self.api.delete_subnet(subnet['id']))
 
     def delete_segment(self, segment: Resource) -> calls.Call:
         return calls.attempt(
             f'DELETE /v2.0/segments/{segment["id"]}',
-            lambda: self.segments.delete_segment(segment['id']))
+            lambda: self.api.delete_segment(segment['id']))
 
     def bind_port(self, port: Resource, host: str) -> calls.Call:
         return calls.attempt(
-            f'PUT /v2.0/ports/{port["id"]}', lambda: self.ports.update_port(
+            f'PUT /v2.0/ports/{port["id"]}', lambda: self.api.update_port(
                 port['id'], **{'binding:host_id': host}))
 
     def attempt_routing(self, subnet: Resource,
                         segment: Resource) -> calls.Call:
         return calls.attempt(
             f'PUT /v2.0/subnets/{subnet["id"]}',
-            lambda: self.subnets.update_subnet(subnet['id'],
+            lambda: self.api.update_subnet(subnet['id'],
                                                segment_id=segment['id']))
 
     def attempt_vlan_change(self, network: Resource, vlan: int) -> calls.Call:
         return calls.attempt(
             f'PUT /v2.0/networks/{network["id"]}',
-            lambda: self.networks.update_network(
+            lambda: self.api.update_network(
                 network['id'], **{'provider:segmentation_id': vlan}))
 
     def only_segment(self, network: Resource) -> Resource:
@@ -183,7 +182,7 @@ class Cloud(fixtures.Fixture):
         fields = self._routed_subnet_fields(segment)
         return calls.attempt(
             'POST /v2.0/subnets',
-            lambda: self.subnets.create_subnet(enable_dhcp=False, **fields))
+            lambda: self.api.create_subnet(enable_dhcp=False, **fields))
 
     def copy_segment(self, segment: Resource) -> calls.Call:
         """Ask for a deleted segment's VLAN id again."""
@@ -191,7 +190,7 @@ class Cloud(fixtures.Fixture):
             'network_id', 'network_type', 'physical_network',
             'segmentation_id') if segment[key] is not None}
         return calls.attempt('POST /v2.0/segments',
-                             lambda: self.segments.create_segment(**fields))
+                             lambda: self.api.create_segment(**fields))
 
     def _subnet_fields(self, network_id: str, ip_version: int,
                        ipv6_mode: str | None) -> Resource:
@@ -213,8 +212,8 @@ class Cloud(fixtures.Fixture):
             for port in self.list_ports(network_id):
                 if not port['device_owner'].startswith('network:'):
                     test_utils.call_and_ignore_notfound_exc(
-                        self.ports.delete_port, port['id'])
-            self.networks.delete_network(network_id)
+                        self.api.delete_port, port['id'])
+            self.api.delete_network(network_id)
         except exceptions.Conflict as conflict:
             raise report.Inconclusive(
                 f'Network {network_id} could not be deleted. Its ports: '

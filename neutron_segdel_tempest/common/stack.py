@@ -55,7 +55,7 @@ class Stack(fixtures.Fixture):
                                 self._status, lambda seen: seen[0] in ends)
 
     def _networks(self) -> list[clouds.Resource]:
-        return self.cloud.networks.list_networks(name=self.name)['networks']
+        return self.cloud.api.list_networks(name=self.name)['networks']
 
     def _remove(self) -> None:
         if self._status()[0] == 'DELETE_COMPLETE':

@@ -1,13 +1,16 @@
 import ddt
 
 from neutron_segdel import ini
+from neutron_segdel import states
 from neutron_segdel.lab import spec
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
 from neutron_segdel.patch import applier
-from neutron_segdel.patch import families
+from neutron_segdel.patch import guard
+from neutron_segdel.patch import inspection
 from neutron_segdel_tempest import config
+from tests.base import edit
 from tests.base import snapshot
 from tests.devstack import base
 
@@ -17,7 +20,9 @@ DRIVERS = 'Q_ML2_PLUGIN_MECHANISM_DRIVERS'
 @ddt.ddt
 class StackTest(base.TestCase):
     def state(self):
-        return applier.status(self.tmp / 'neutron').state
+        found = inspection.Inspection(self.tmp / 'neutron')
+        return ' '.join(name for name, topic in found.topics.items()
+                        if topic.state == states.PATCHED) or found.state
 
     def services(self):
         return set(self.ini('variables')['shell']['services'].split(','))
@@ -55,7 +60,7 @@ class StackTest(base.TestCase):
 
     def test_one_line_gives_the_cloud(self):
         said = self.stack().stdout
-        self.assertEqual(applier.PATCHED, self.state())
+        self.assertEqual('delete dhcp', self.state())
         self.assertEqual({'key', 'mysql', 'rabbit', 'tempest', 'q-svc',
                           'q-agt', 'q-dhcp', 'q-l3', 'q-meta'},
                          self.services())
@@ -76,21 +81,29 @@ class StackTest(base.TestCase):
     def test_state_changes_between_runs(self):
         for state in ('patched', 'patched', 'unfixed', 'stock'):
             self.stack(SEGDEL_NEUTRON_STATE=state)
-            self.assertEqual(state, self.state())
+            self.assertEqual(state.replace('patched', 'delete dhcp'),
+                             self.state())
             self.assertEqual(str(state == 'patched'),
                              self.ini('tempest.conf')['segdel']['strict'])
 
     def test_tree_that_does_not_fit(self):
-        guard = self.neutron_tree('29.0.0', 'neutron') / families.GUARD_FILE
-        guard.write_text(guard.read_text().replace('still bound', 'bound'))
+        edit(self.neutron_tree('29.0.0', 'neutron') / guard.FILE, 'ill bound')
         self.assertIn('SEGDEL_NEUTRON_STATE=as-is',
                       self.stack(status=1).stderr)
         self.stack(SEGDEL_NEUTRON_STATE='stock')
 
+    def test_drift_stops_only_a_stack_that_runs_that_code(self):
+        edit(self.neutron_tree('29.0.0', 'neutron') / 'neutron/plugins/ml2/'
+             'drivers/ovn/mech_driver/mech_driver.py', 'segment')
+        self.stack(localrc='ENABLED_SERVICES+=,n-api,placement-api')
+        self.assertEqual('delete dhcp placement', self.state())
+        self.assertIn('The topic ovn does not fit',
+                      self.stack(Q_AGENT='ovn', status=1).stderr)
+
     @ddt.data('Auto-deleting', 'Removing')
     def test_change_that_has_our_commits_is_tested_as_it_is(self, word):
         tree = self.neutron_tree('29.0.0', 'neutron')
-        applier.set_state(tree, applier.PATCHED)
+        applier.set_state(tree, states.PATCHED)
         module = tree / 'neutron/services/segments/safe_delete.py'
         module.write_text(module.read_text().replace('Auto-deleting', word))
         change = snapshot(tree)

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from neutron_segdel.lab import runtime
+from neutron_segdel.lab import places
 from neutron_segdel.lab.processes import launcher
 from tests import base
 from tools import patch_texts
@@ -43,6 +43,6 @@ class BackportTest(base.TestCase):
         root = unit_tests.copy_release(RELEASE, self.tmp / 'tree')
         patch_texts.write(root, 'patched')
         done = self.call(*launcher.UNSHARE, 'bash', '-ec', CLEAN_UP, env={
-            'PATH': f'{programs}:{runtime.SYSTEM_PATH}', 'PYTHONPATH': root})
+            'PATH': f'{programs}:{places.SYSTEM_PATH}', 'PYTHONPATH': root})
         self.assertEqual('', done.stdout, done.stderr)
         self.assertNotIn('Traceback', done.stderr)

@@ -4,7 +4,7 @@ import shutil
 
 import ddt
 
-from neutron_segdel.patch import applier
+from neutron_segdel import states
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
@@ -27,7 +27,7 @@ class ExportTest(base.TestCase):
     def export(self, version):
         """Return a stock tree, with the series beside it."""
         tree = self.checkout(version)
-        patched = self.checkout(version, 'patched', applier.PATCHED)
+        patched = self.checkout(version, 'patched', states.PATCHED)
         self.patched = base.snapshot(patched)
         for key, value in (('name', AUTHOR), ('email', 'test@example.org')):
             self.run_in(tree, 'git', 'config', '--global', f'user.{key}',
@@ -48,7 +48,7 @@ class ExportTest(base.TestCase):
 
         self.assertEqual(self.patched, base.snapshot(tree))
         self.assertEqual(
-            len(series.patch_files(inspection.inspect(tree).range)),
+            len(series.patch_files(inspection.Inspection(tree).range)),
             len(messages))
         self.assertIn('Related-Bug: #1878632', messages[0])
         for author, subject, *body in map(str.splitlines, messages):

@@ -7,8 +7,9 @@ import sys
 
 import ddt
 
-from neutron_segdel.compat import families as format_2
+from neutron_segdel import states
 from neutron_segdel.patch import applier
+from neutron_segdel.patch import inspection
 from tests import base
 
 KILLED_AT = """\
@@ -23,8 +24,7 @@ def killing(step):
             os.kill(os.getpid(), signal.SIGKILL)
         return step(*args)
     return counted
-pathlib.Path.replace = killing(pathlib.Path.replace)
-pathlib.Path.unlink = killing(pathlib.Path.unlink)
+os.replace, os.fsync = killing(os.replace), killing(os.fsync)
 applier.set_state(pathlib.Path(sys.argv[1]), sys.argv[2])
 """
 
@@ -43,7 +43,7 @@ class InterruptionTest(base.TestCase):
 
     @ddt.data('', '1')
     def test_reader_that_has_gone(self, unbuffered):
-        whole = base.snapshot(self.checkout('29.0.0', 'all', applier.PATCHED))
+        whole = base.snapshot(self.checkout('29.0.0', 'all', states.PATCHED))
         for name, command in (
                 ('installed', [base.SEGDEL, 'patch']),
                 ('by path', [sys.executable,
@@ -65,24 +65,25 @@ class InterruptionTest(base.TestCase):
         self.assertEqual((2, b''), self.unread(
             base.SEGDEL, 'patch', 'status', self.tmp, both=True))
 
-    @ddt.data(('', applier.PATCHED), ('epoxy dhcp-28', applier.PATCHED),
-              ('epoxy dhcp-28', applier.STOCK))
+    @ddt.data(('', states.PATCHED), ('epoxy-31 dhcp-28', states.PATCHED),
+              ('epoxy-31 dhcp-28', states.STOCK))
     @ddt.unpack
     def test_rerun_completes_what_sigkill_left(self, diffs, state):
         wanted = {name: base.snapshot(self.checkout('29.0.0', name, name))
-                  for name in (applier.STOCK, applier.PATCHED)}
+                  for name in (states.STOCK, states.PATCHED)}
         seen = set()
-        for step in range(1, 100, 7):
+        for step in range(1, 200, 9):
             tree = self.checkout('29.0.0', str(step))
-            self.gnu_patch(tree, *map(format_2.diff_path, diffs.split()))
+            self.gnu_patch(tree, *map(base.archived, diffs.split()))
             status = subprocess.call([sys.executable, '-c', KILLED_AT, tree,
                                       state, str(step)])
             if not status:
                 break
             self.assertEqual(-signal.SIGKILL, status)
-            seen.add(applier.status(tree).state)
+            seen.add(inspection.Inspection(tree).state)
             # Either way out must work.
-            rerun = applier.STOCK if step % 2 else applier.PATCHED
+            rerun = states.STOCK if step % 2 else states.PATCHED
             applier.set_state(tree, rerun)
             self.assertEqual(wanted[rerun], base.snapshot(tree))
-        self.assertIn(applier.PARTIAL, seen)
+        self.assertLessEqual(3, step // 9)
+        self.assertTrue(seen & {states.PARTIAL, states.OUTDATED})

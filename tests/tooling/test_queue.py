@@ -6,6 +6,7 @@ import sys
 
 import ddt
 
+from neutron_segdel import states
 from neutron_segdel.patch import ranges
 from tests import base
 
@@ -75,6 +76,8 @@ class RoundTripTest(base.TestCase):
 
     def test_one_line_of_an_early_commit(self):
         self.work = self.tmp / 'new'
+        stock = base.snapshot(self.checkout('29.0.0', 'stock'))
+        earlier = self.checkout('29.0.0', state=states.PATCHED)
         self.queue('import', 'master')
         self.edit_commit(1)
         self.assertIn('not finished',
@@ -82,7 +85,12 @@ class RoundTripTest(base.TestCase):
         self.git('rebase', '--continue')
         self.queue('export', 'master')
 
-        self.assertEqual([FIRST], self.changed())
+        self.assertRegex(' '.join(self.changed()),
+                         rf'^archive/delete/remove-\S+ archive/log {FIRST}$')
+        self.assertRegex(self.call(sys.executable, self.patch, 'status',
+                                   earlier).stdout, '^outdated: ')
+        self.call(sys.executable, self.patch, 'revert', earlier)
+        self.assertEqual(stock, base.snapshot(earlier))
         self.assertEqual(
             (base.CHECKOUT / 'neutron_segdel/patch' / FIRST).read_bytes()
             .replace(b'Auto-deleting port', b'Deleting port'),
@@ -97,8 +105,8 @@ class RoundTripTest(base.TestCase):
         self.edit_commit(1)
         self.git('rebase', '--continue')
         self.queue('export', '25')
-        self.assertEqual([FIRST.replace('master', '25'), 'queue/25/series'],
-                         self.changed())
+        self.assertEqual(['archive/log', FIRST.replace('master', '25'),
+                          'queue/25/series'], self.changed())
 
     def test_commit_without_a_name(self):
         self.import_into_repository('14')

@@ -1,19 +1,21 @@
 """Trees that an earlier release, or a package manager, has had a hand in."""
 
-import hashlib
+import json
 import shutil
 
 import ddt
 
+from neutron_segdel import states
 from neutron_segdel.patch import applier
-from neutron_segdel.patch import families
+from neutron_segdel.patch import guard
+from neutron_segdel.patch import inspection
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
-from neutron_segdel.patch import topics
+from neutron_segdel.patch import tree as trees
 from tests import base
 
-FORMAT_1 = series.RELEASED / '1'
-FORMAT_2 = series.RELEASED / '2'
+EARLIER = [(name, number) for name in ranges.BY_NAME
+           for number in range(len(series.history(name)) - 1)]
 
 
 @ddt.ddt
@@ -28,71 +30,45 @@ class UpgradeTest(base.TestCase):
             self.assertEqual(
                 base.snapshot(self.checkout(version, state, state)),
                 base.snapshot(copy))
-            self.assertNotIn('upgrades', self.said('status', copy))
+            self.assertRegex(self.said('status', copy), f'^{state}: [^;]*$')
 
-    def test_released_texts_are_frozen(self):
-        self.assertEqual({
-            '1/epoxy': 'b34abcd408e3',
-            '1/stein': '4d6b9c40d19a',
-            '1/train': 'b2876be147a5',
-            '1/unfix': '29c4325dda8a',
-            '2/dhcp-22': '92267097a8a9',
-            '2/dhcp-23': 'ac36888f6a45',
-            '2/dhcp-24': '615e5ddf4108',
-            '2/dhcp-28': 'd0af72518352',
-            '2/early-train': '0a94c22fc7a3',
-            '2/epoxy': 'c8a89ff4eb14',
-            '2/stein': '764fbbcf456b',
-            '2/train': 'eeeef87f3c37',
-            '2/unfix': '29c4325dda8a',
-        }, {
-            f'{path.parent.name}/{path.stem}':
-                hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-            for path in series.RELEASED.glob('*/*.diff')})
-
-    def test_format_3_is_frozen(self):
-        """Before editing a file that it names, give it a copy of its own."""
-        self.assertEqual('551a403ad86f', hashlib.sha256(b''.join(
-            path.read_bytes() for each in ranges.ALL for topic in topics.ALL
-            for path in series.queued(each, topic, 3).paths)).hexdigest()[:12])
-
-    @ddt.data(*ranges.BY_NAME)
-    def test_format_3(self, name):
-        version = ranges.BY_NAME[name].base
-        tree = self.checkout(version)
-        self.gnu_patch(tree, *series.listed(series.RELEASED / '3' / name))
-        self.assertRegex(self.said('status', tree),
-                         '^patched: .*\n.*"apply" upgrades')
-        self.assert_reverts_and_upgrades(tree, version)
-
-    @ddt.data(
-        ('14.4.2', '1', 'stein'), ('15.0.2', '1', 'stein'),
-        ('16.0.0', '1', 'train'), ('25.2.3', '1', 'train'),
-        ('29.0.0', '1', 'train'), ('29.0.0', '1', 'epoxy'),
-        ('14.4.2', '2', 'stein'), ('15.0.2', '2', 'early-train'),
-        ('16.0.0', '2', 'train'), ('21.2.1', '2', 'train'),
-        ('22.0.2', '2', 'epoxy dhcp-22'), ('23.1.0', '2', 'epoxy dhcp-23'),
-        ('24.2.2', '2', 'epoxy dhcp-24'), ('25.2.3', '2', 'epoxy dhcp-24'),
-        ('26.0.3', '2', 'epoxy dhcp-24'), ('29.0.0', '2', 'train dhcp-28'),
-        ('29.0.0', '2', 'epoxy dhcp-28'))
+    @ddt.data(*EARLIER)
     @ddt.unpack
-    def test_earlier_text(self, version, number, names):
+    def test_each_series_that_a_range_has_had(self, name, number):
+        version = ranges.BY_NAME[name].base
+        files = {series.load(path).digest: path
+                 for path in series.QUEUE.parent.rglob('*.patch')}
+        history = series.history(name)
         tree = self.checkout(version)
-        self.gnu_patch(tree, *(series.RELEASED / number / f'{name}.diff'
-                               for name in names.split()))
-        self.assertRegex(
-            self.said('status', tree),
-            f'^patched: has the {names.split()[0]} .*\n.*"apply" upgrades')
+        self.gnu_patch(tree, *(files[digest] for digest in history[number]))
+        is_today = set(history[number]) <= set(history[-1])
+        self.assertRegex(self.said('status', tree),
+                         '^(partial|patched): ' if is_today or number > 1 and
+                         self.is_as_today(tree, version) else '^outdated: ')
         self.assert_reverts_and_upgrades(tree, version)
 
-    @ddt.data(FORMAT_1, FORMAT_2)
-    def test_earlier_unfix(self, folder):
-        tree = self.checkout('29.0.0')
-        self.gnu_patch(tree, folder / 'unfix.diff')
-        self.assertRegex(self.said('status', tree), '^unfixed: ')
-        self.assert_reverts_and_upgrades(tree, '29.0.0')
+    def is_as_today(self, tree, version):
+        """A commit may have been recut, with no change to the code."""
+        today = base.snapshot(self.checkout(version, 'today', states.PATCHED))
+        return all(today.get(path) == file
+                   for path, file in base.snapshot(tree).items()
+                   if not trees.is_optional(path))
 
-    @ddt.data(1, 4, 13, 18, 28, 31)
+    @ddt.data(('21.2.1', 'train-57'), ('25.2.3', 'train-c8'),
+              ('29.0.0', 'train-c8'), ('29.0.0', 'stein-ef'),
+              ('29.0.0', 'stein-6f'), ('29.0.0', 'dhcp-28'),
+              ('29.0.0', 'train-57 dhcp-28'))
+    @ddt.unpack
+    def test_outdated_tree_is_told_how_to_upgrade(self, version, names):
+        tree = self.checkout(version)
+        self.gnu_patch(tree, *map(base.archived, names.split()))
+        said = self.said('status', tree, '--json', self.tmp / 'json')
+        self.assertRegex(said, f'^outdated: .*: segdel patch apply {tree}\n$')
+        self.assertEqual('outdated',
+                         json.loads((self.tmp / 'json').read_text())['state'])
+        self.assert_reverts_and_upgrades(tree, version)
+
+    @ddt.data(1, 4, 13, 18, 28, -1)
     def test_first_commits_of_the_queue(self, count):
         tree = self.checkout('29.0.0')
         self.gnu_patch(tree, *series.patch_files(ranges.MASTER)[:count])
@@ -103,19 +79,19 @@ class UpgradeTest(base.TestCase):
     @ddt.unpack
     def test_package_upgrade_leaves_another_ranges_files(self, old, new):
         tree = self.neutron_tree(old, 'tree')
-        applier.set_state(tree, applier.PATCHED)
+        applier.set_state(tree, states.PATCHED)
         self.neutron_tree(new, 'tree')
         (tree / 'releasenotes/notes').mkdir(parents=True)
         self.assertRegex(self.said('status', tree), '^stock: ')
         self.said('apply', tree)
-        wanted = base.snapshot(self.checkout(new, 'new', applier.PATCHED))
+        wanted = base.snapshot(self.checkout(new, 'new', states.PATCHED))
         upgraded = base.snapshot(tree)
         self.assertEqual(wanted, {path: upgraded[path] for path in wanted})
 
-    @ddt.data(families.SLAAC_FILE, families.GUARD_FILE,
+    @ddt.data(base.SEGMENTS_PLUGIN, guard.FILE,
               'neutron/services/segments/safe_delete.py')
     def test_one_file_restored(self, path):
-        tree = self.checkout('16.0.0', state=applier.PATCHED)
+        tree = self.checkout('16.0.0', state=states.PATCHED)
         original = self.neutron_tree('16.0.0') / path
         (tree / path).unlink()
         if original.exists():
@@ -123,38 +99,40 @@ class UpgradeTest(base.TestCase):
         self.assertRegex(self.said('status', tree), '^partial: ')
         self.assert_reverts_and_upgrades(tree, '16.0.0')
 
-    @ddt.data(FORMAT_1, FORMAT_2)
-    def test_diff_of_an_older_family(self, folder):
+    def test_edited_dhcp_code_does_not_strand_an_outdated_tree(self):
         tree = self.checkout('29.0.0')
-        self.gnu_patch(tree, folder / 'stein.diff')
-        self.assertRegex(self.said('status', tree), '^partial: ')
-        self.assert_reverts_and_upgrades(tree, '29.0.0')
-
-    @ddt.data('epoxy', 'dhcp-28')
-    def test_one_diff_of_the_series(self, name):
-        tree = self.checkout('29.0.0')
-        self.gnu_patch(tree, FORMAT_2 / f'{name}.diff')
-        self.assertRegex(self.said('status', tree), '^partial: ')
-        self.assert_reverts_and_upgrades(tree, '29.0.0')
-
-    def test_edited_dhcp_code_does_not_strand_a_patched_tree(self):
-        tree = self.checkout('29.0.0')
-        agent = tree / 'neutron/agent/dhcp/agent.py'
-        agent.write_text(agent.read_text().replace('old_cidrs', 'cidrs'))
+        base.edit(tree / 'neutron/agent/dhcp/agent.py', 'old_cidrs')
         edited = base.snapshot(tree)
-        self.gnu_patch(tree, FORMAT_1 / 'epoxy.diff')
-        self.assertRegex(self.said('apply', tree),
-                         '^patched: .*\nThe topic dhcp is left out')
+        self.gnu_patch(tree, base.archived('epoxy-1a'))
+        self.assertRegex(self.said('status', tree),
+                         '^outdated: .* --only delete .*\nThe topic dhcp')
         self.said('revert', tree)
         self.assertEqual(edited, base.snapshot(tree))
+
+    @ddt.data('pip uninstall', 'git stash')
+    def test_added_files_that_are_left(self, by):
+        tree = self.neutron_tree('29.0.0')
+        stock = base.snapshot(tree)
+        applier.set_state(tree, states.PATCHED)
+        added = base.snapshot(tree).keys() - stock.keys()
+        for path in stock:
+            (tree / path).unlink()
+        if by == 'git stash':
+            self.neutron_tree('29.0.0')
+        first, *named = self.said('status', tree).splitlines()
+        self.assertRegex(first, '^stock: .*"revert" removes')
+        self.assertEqual([f'Left: {tree / path}' for path in sorted(added)],
+                         named)
+        self.said('revert', tree)
+        self.assertEqual(stock if by == 'git stash' else {},
+                         base.snapshot(tree))
 
     def test_tests_installed_later(self):
         tree = self.checkout('29.0.0')
         (tree / 'neutron/tests').rename(self.tmp / 'later')
         self.said('apply', tree)
         (self.tmp / 'later').rename(tree / 'neutron/tests')
-        self.assertEqual('patched: has the epoxy diff\n',
-                         self.said('status', tree))
+        self.assertRegex(self.said('status', tree), '^patched: .*\n$')
         self.assert_reverts_and_upgrades(tree, '29.0.0')
         self.assertFalse((self.tmp / 'revert/neutron/tests/unit/services/'
                           'segments').exists())
@@ -162,7 +140,7 @@ class UpgradeTest(base.TestCase):
     def test_unpacked_package(self):
         tree = self.neutron_tree('16.0.0', 'usr/lib/python3/dist-packages')
         self.said('apply', self.tmp)
-        self.assertEqual(applier.PATCHED, applier.status(tree).state)
+        self.assertEqual(states.PATCHED, inspection.Inspection(tree).state)
 
         other = self.neutron_tree('16.0.0', 'lib/python3.8/site-packages')
         said = self.segdel('patch', 'revert', self.tmp, status=2).stderr

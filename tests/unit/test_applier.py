@@ -1,19 +1,16 @@
-import errno
 import os
-import pathlib
 import shutil
-from unittest import mock
 
 import ddt
 
-from neutron_segdel import errors
+from neutron_segdel import states
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.patch import applier
-from neutron_segdel.patch import diff
-from neutron_segdel.patch import families
+from neutron_segdel.patch import guard
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import tree as trees
 from tests import base
 
 MODULE = 'neutron/services/segments/safe_delete.py'
@@ -24,6 +21,7 @@ if os.environ.get('SEGDEL_TEST_ALL_RELEASES'):
         '15.2.0', '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0', '19.7.0',
         '20.5.0', '21.2.1', '22.0.2', '22.1.0', '22.2.0', '22.2.1', '23.1.0',
         '23.2.0', '23.5.0', '24.2.2', '26.0.6', '27.0.4'})
+EDIT_STRIDE = 1 if os.environ.get('SEGDEL_TEST_ALL_RELEASES') else 9
 
 
 @ddt.ddt
@@ -31,17 +29,17 @@ class ApplierTest(base.TestCase):
     def patch_command(self, action, tree, **kwargs):
         return self.segdel('patch', action, tree, **kwargs)
 
-    def assert_refused(self, tree, *words):
+    def assert_refused(self, tree, state, actions, *words):
         before = base.snapshot(tree)
-        for action in ('status', 'apply', 'revert', 'unfix'):
+        said = self.patch_command('status', tree).stdout
+        self.assertRegex(said, f'^{state}: ')
+        for action in actions:
             error = self.patch_command(action, tree, status=2).stderr
+            self.assertIn('Nothing was changed', error)
             for word in words:
                 self.assertIn(word, error)
+                self.assertIn(word, said)
         self.assertEqual(before, base.snapshot(tree))
-
-    def edit(self, path, old, new):
-        self.assertIn(old, path.read_text())
-        path.write_text(path.read_text().replace(old, new))
 
     def old_python(self, version):
         found = [*environments.pyenv_pythons(version),
@@ -71,146 +69,152 @@ class ApplierTest(base.TestCase):
 
     @ddt.data(*RELEASES)
     def test_gnu_patch_gives_the_same_tree(self, version):
-        ours = self.checkout(version, 'ours', applier.PATCHED)
+        ours = self.checkout(version, 'ours', states.PATCHED)
         theirs = self.checkout(version, 'theirs')
         self.gnu_patch(theirs,
-                       *series.patch_files(inspection.inspect(ours).range))
+                       *series.patch_files(inspection.Inspection(ours).range))
         self.assertEqual(base.snapshot(ours), base.snapshot(theirs))
 
-    @ddt.data(*RELEASES)
-    def test_each_hunk_fits_in_one_place_only(self, version):
-        found = inspection.inspect(self.checkout(version))
-        tree = found.disk
-        for path in series.patch_files(found.range):
-            # In Neutron's own files, line numbers differ between releases.
-            tree = tree.apply([
-                file._replace(hunks=[diff.Hunk(*hunk) for hunk in file.hunks])
-                if 'test_' not in file.path and found.disk.read(file.path)
-                else file
-                for file in series.load(path)])
-        self.assertEqual({}, tree.changes_from(
-            applier.plan(found, applier.PATCHED).result()))
+    @ddt.data(*ranges.BY_NAME)
+    def test_one_edit_never_changes_the_range(self, name):
+        own = ranges.BY_NAME[name]
+        tree = self.checkout(own.base)
+        self.assertEqual(own, inspection.Inspection(tree).range)
+        quoted = {(file.path, line) for each in ranges.ALL
+                  for commit in series.queued(each) for file in commit.diffs
+                  for hunk in file.hunks for line in hunk.old.splitlines()}
+        marks = {tuple(mark.split(': ', 1)) for each in ranges.ALL
+                 for mark in each.marks}
+        stock = trees.Tree(tree)
+        for path, line in sorted(quoted)[::EDIT_STRIDE] + sorted(marks):
+            text = stock.read(path) or ''
+            if (len(line) > 12 and text.count(line) == 1 and
+                    not trees.is_optional(path)):
+                edited = stock.with_files({path: text.replace(line, 'edit')})
+                self.assertEqual(name, inspection.best_fit(
+                    ranges.candidates(edited), edited).name, line)
+
+    def test_edit_costs_only_its_own_topic(self):
+        tree = self.neutron_tree('29.0.0')
+        base.edit(tree / 'neutron/agent/dhcp/agent.py', 'new_network = ',
+                  'new_network  = ')
+        found = inspection.Inspection(tree)
+        self.assertEqual(ranges.MASTER, found.range)
+        self.assertEqual([None] * 3, [found.topics[name].misfit for name in (
+            'delete', 'placement', 'ovn')])
 
     def test_any_state_leads_to_any_other(self):
         tree = self.neutron_tree('29.0.0')
         seen = {}
-        for first in applier.STATES:
-            for second in applier.STATES:
+        for first in states.MADE:
+            for second in states.MADE:
                 applier.set_state(tree, first)
                 applier.set_state(tree, second)
-                self.assertEqual(second, applier.status(tree).state)
+                self.assertEqual(second, inspection.Inspection(tree).state)
                 now = base.snapshot(tree)
                 self.assertEqual(seen.setdefault(second, now), now)
 
     def test_unfix_on_an_affected_release_is_stock(self):
         tree = self.neutron_tree('16.0.0')
         stock = base.snapshot(tree)
-        applier.set_state(tree, applier.PATCHED)
+        applier.set_state(tree, states.PATCHED)
         self.assertIn('affected', self.patch_command('unfix', tree).stdout)
         self.assertEqual(stock, base.snapshot(tree))
 
     def test_package_without_tests(self):
         tree = self.neutron_tree('29.0.0')
         shutil.rmtree(tree / 'neutron/tests')
-        applier.set_state(tree / 'neutron', applier.PATCHED)
-        self.assertEqual('epoxy', applier.status(tree).family)
+        self.assertRegex(
+            self.patch_command('apply', tree / 'neutron').stdout,
+            '^patched: has delete, dhcp, placement, ovn, for the range master'
+            '\nRestart')
         self.assertFalse((tree / 'neutron/tests').exists())
         self.assertFalse((tree / 'releasenotes').exists())
 
     def test_reinstall_leaves_only_the_added_file(self):
         tree = self.neutron_tree('16.0.0')
-        applier.set_state(tree, applier.PATCHED)
+        applier.set_state(tree, states.PATCHED)
         patched = base.snapshot(tree)
         self.neutron_tree('16.0.0')
-        self.assertEqual(applier.STOCK, applier.status(tree).state)
-        applier.set_state(tree, applier.PATCHED)
+        self.assertEqual(states.STOCK, inspection.Inspection(tree).state)
+        applier.set_state(tree, states.PATCHED)
         self.assertEqual(patched, base.snapshot(tree))
 
     def test_unrelated_edit_is_kept(self):
         tree = self.neutron_tree('16.0.0')
-        with (tree / families.GUARD_FILE).open('ab') as file:
+        with (tree / guard.FILE).open('ab') as file:
             file.write(b'# caf\xe9\r\n')
         stock = base.snapshot(tree)
-        applier.set_state(tree, applier.PATCHED)
-        applier.set_state(tree, applier.STOCK)
+        applier.set_state(tree, states.PATCHED)
+        applier.set_state(tree, states.STOCK)
         self.assertEqual(stock, base.snapshot(tree))
 
     def test_hard_link_is_not_written_through(self):
         tree = self.neutron_tree('16.0.0')
         cached = self.tmp / 'cached'
-        os.link(tree / families.GUARD_FILE, cached)
+        os.link(tree / guard.FILE, cached)
         before = cached.read_bytes()
-        applier.set_state(tree, applier.PATCHED)
+        applier.set_state(tree, states.PATCHED)
         self.assertEqual(before, cached.read_bytes())
-
-    def test_failed_write_changes_nothing(self):
-        tree = self.neutron_tree('29.0.0')
-        before = base.snapshot(tree)
-        write = pathlib.Path.write_bytes
-
-        def full_disk(path, data):
-            if 'safe_delete' in path.name:
-                raise OSError(errno.ENOSPC, 'No space left on device')
-            return write(path, data)
-
-        with mock.patch.object(pathlib.Path, 'write_bytes', full_disk):
-            error = self.assertRaises(errors.SegdelError, applier.set_state,
-                                      tree, applier.PATCHED)
-        self.assertIn('No space left', str(error))
-        self.assertEqual(before, base.snapshot(tree))
 
     @ddt.data('16.0.0', '29.0.0')
     def test_edited_guard_is_refused(self, version):
         tree = self.neutron_tree(version)
-        self.edit(tree / families.GUARD_FILE, 'still bound', 'yet bound')
-        self.assert_refused(tree, families.GUARD_FILE, 'Nothing was changed')
+        base.edit(tree / guard.FILE, 'still bound', 'yet bound')
+        self.assert_refused(tree, 'stock', ['apply', 'unfix'], guard.FILE)
 
-    @ddt.data('16.0.0', '29.0.0')
-    def test_edited_patch_is_refused(self, version):
-        tree = self.neutron_tree(version)
-        applier.set_state(tree, applier.PATCHED)
-        self.edit(tree / MODULE, 'NAMED = 10', 'NAMED = 20')
-        self.assert_refused(tree, f'first in {MODULE}', 'edited by hand')
+    @ddt.data(('16.0.0', MODULE, 'NAMED = 10'),
+              ('29.0.0', MODULE, 'NAMED = 10'),
+              ('29.0.0', base.SEGMENTS_PLUGIN, 'able(port)'),
+              ('29.0.0', 'neutron/plugins/ml2/managers.py', 'if exists'))
+    @ddt.unpack
+    def test_edited_patch_is_refused(self, version, path, text):
+        tree = self.checkout(version, state=states.PATCHED)
+        base.edit(tree / path, text)
+        self.assert_refused(tree, 'partial', ['apply', 'revert', 'unfix'],
+                            path, 'were edited')
 
-    def test_edited_hook_is_named(self):
-        tree = self.neutron_tree('29.0.0')
-        applier.set_state(tree, applier.PATCHED)
-        self.edit(tree / families.SLAAC_FILE, 'able(port)', 'able(p)')
-        self.assert_refused(tree, f'first in {families.SLAAC_FILE}')
+    @ddt.data(states.STOCK, states.PATCHED)
+    def test_crlf_is_named(self, state):
+        tree = self.checkout('29.0.0', state=state)
+        for path in tree.rglob('*.py'):
+            path.write_bytes(path.read_bytes().replace(b'\n', b'\r\n'))
+        self.assert_refused(tree, '(stock|partial)', ['apply'], 'CRLF')
 
     def test_older_release_is_refused(self):
-        self.assert_refused(self.neutron_tree('13.0.7'), 'older than 14.0.0')
+        self.assert_refused(self.neutron_tree('13.0.7'), 'stock',
+                            ['apply', 'unfix'], 'no release from 14 on')
 
     def test_other_folder_is_refused(self):
-        self.assert_refused(self.tmp, 'name a Neutron checkout')
+        self.assertIn('name a Neutron checkout',
+                      self.patch_command('status', self.tmp, status=2).stderr)
 
     def test_runs_by_path_on_bare_python_36(self):
         tree = self.neutron_tree('16.0.0')
         self.call(self.old_python('3.6'), '-S', '-E',
                   base.CHECKOUT / 'neutron_segdel/patch/__main__.py', 'apply',
                   tree, cwd='/', env={'LANG': 'C'})
-        self.assertEqual(applier.PATCHED, applier.status(tree).state)
+        self.assertEqual(states.PATCHED, inspection.Inspection(tree).state)
 
     @ddt.data('14.4.2', '15.0.2', '15.1.0')
     def test_changed_files_are_python_27(self, version):
-        tree = self.checkout(version, state=applier.PATCHED)
+        tree = self.checkout(version, state=states.PATCHED)
         self.assertTrue((tree / MODULE).exists())
         self.call(self.old_python('2.7'), '-m', 'compileall', '-q', tree)
 
     def test_edited_import_takes_the_older_text(self):
         tree = self.neutron_tree('29.0.0')
-        self.edit(tree / families.GUARD_FILE, 'import _\n', 'import _  # i\n')
+        base.edit(tree / guard.FILE, 'import _\n', 'import _  # i\n')
         stock = base.snapshot(tree)
-        applier.set_state(tree, applier.PATCHED)
-        self.assertEqual((applier.PATCHED, 'train', True),
-                         applier.status(tree))
-        applier.set_state(tree, applier.STOCK)
+        applier.set_state(tree, states.PATCHED)
+        self.assertEqual(states.PATCHED, inspection.Inspection(tree).state)
+        applier.set_state(tree, states.STOCK)
         self.assertEqual(stock, base.snapshot(tree))
 
     def test_edited_unit_test_is_left_alone(self):
         tree = self.neutron_tree('29.0.0')
         test = tree / 'neutron/tests/unit/agent/dhcp/test_agent.py'
-        self.edit(test, "id='sub0'", "id='mine'")
+        base.edit(test, "id='sub0'", "id='mine'")
         stock = base.snapshot(tree)
         self.assertRegex(self.patch_command('apply', tree).stdout,
                          '^patched: .*\n.*test_agent.py is left as it is')

@@ -53,9 +53,9 @@ class DiffTest(base.TestCase):
         return (None if done.returncode
                 else (self.tmp / 'file').read_bytes().decode())
 
-    def by_us(self, file, text):
+    def by_us(self, change, text):
         try:
-            return file.apply(text)
+            return change(text)
         except diff.Mismatch:
             return None
 
@@ -68,7 +68,7 @@ class DiffTest(base.TestCase):
         self.assertEqual('file', file.path)
         self.assertEqual(new, self.by_git(patch, old))
         self.assertEqual(new, file.apply(old))
-        self.assertEqual(old, file.reversed().apply(new))
+        self.assertEqual(old, file.revert(new))
 
     @base.SEEDED
     @hypothesis.given(edits(), strategies.integers(1, 2), LINES, LINES,
@@ -79,11 +79,17 @@ class DiffTest(base.TestCase):
         hypothesis.assume(old.endswith('\n') and new.endswith('\n'))
         patch = patch_text(old, new, context)
         [file] = diff.parse(patch)
-        for change, text, options in ((file, old, []),
-                                      (file.reversed(), new, ['-R'])):
+        for change, text, options in ((file.apply, old, []),
+                                      (file.revert, new, ['-R'])):
             text = ''.join([*before[:4], text * copies, *after[:4]])
-            self.assertEqual(self.by_git(patch, text, *options),
-                             self.by_us(change, text))
+            self.assertIn(self.by_us(change, text),
+                          (self.by_git(patch, text, *options), None))
+
+    def test_hunk_away_from_its_line_must_fit_in_one_place(self):
+        [file] = diff.parse(patch_text('0\na\nb\nc\n', '0\na\nB\nc\n', 1))
+        self.assertEqual('0\n1\na\nB\nc\n', file.apply('0\n1\na\nb\nc\n'))
+        self.assertRaises(diff.Mismatch, file.apply,
+                          '0\n1\n' + 'a\nb\nc\n' * 2)
 
     def test_empty_context_line_without_its_space(self):
         patch = re.sub('(?m)^ $', '', patch_text('a\n\nb\n\n', 'a\n\nc\n\n'))

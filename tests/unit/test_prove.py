@@ -15,11 +15,12 @@ from neutron_segdel import results
 from neutron_segdel import verdict
 from neutron_segdel.lab.processes import launcher
 from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest.common import outcomes
 from tests import base
 
 
 def scenario(**counts):
-    return results.Result('test_x', catalog.AUTO_DELETE, results.HOLDS,
+    return results.Result('test_x', catalog.AUTO_DELETE, outcomes.HOLDS,
                           counts=counts)
 
 

@@ -15,7 +15,7 @@ class FilesTest(base.TestCase):
         for path in FILES:
             added = {
                 file.path: len(re.findall(r'(?m)^\+(?!\+\+ )', text))
-                for file, text in zip(series.load(path), path.read_text(
+                for file, text in zip(series.load(path).diffs, path.read_text(
                 ).split('\ndiff --git ')[1:], strict=True)}
             self.assertLessEqual(
                 sum(count for name, count in added.items()
@@ -30,6 +30,14 @@ class FilesTest(base.TestCase):
         self.assertEqual({path.resolve() for path in FILES},
                          {path for each in ranges.ALL
                           for path in series.patch_files(each)})
+
+    def test_no_text_is_lost(self):
+        """If this fails, undo the edit and make it through tools/queue."""
+        known = {commit.digest for commit in series.known()}
+        for name in ('unfix', *ranges.BY_NAME):
+            history = series.history(name)
+            self.assertEqual(series.digests(name), history[-1])
+            self.assertEqual(set(), set().union(*history) - known, name)
 
     def test_docs_list_each(self):
         listed = re.findall(

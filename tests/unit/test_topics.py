@@ -1,16 +1,17 @@
 """Taking part of the patch, and what programs are told."""
 
 import json
+import shlex
 
 import ddt
 
-from neutron_segdel.compat import families as format_2
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import families
+from neutron_segdel import states
+from neutron_segdel.patch import guard
 from neutron_segdel.patch import topics
 from tests import base
 
 AGENT = 'neutron/agent/dhcp/agent.py'
+OVN_DRIVER = 'neutron/plugins/ml2/drivers/ovn/mech_driver/mech_driver.py'
 
 
 @ddt.ddt
@@ -23,13 +24,10 @@ class TopicsTest(base.TestCase):
         return [report['state'],
                 *(topic['state'] for topic in report['topics'].values())]
 
-    def edit(self, path, old):
-        path.write_text(path.read_text().replace(old, 'edited'))
-
     @ddt.data(('22.0.2', 2), ('25.2.3', 4), ('29.0.0', 4))
     @ddt.unpack
     def test_topics_add_up_in_any_order(self, version, count):
-        whole = base.snapshot(self.checkout(version, 'all', applier.PATCHED))
+        whole = base.snapshot(self.checkout(version, 'all', states.PATCHED))
         names = topics.ALL[:count]
         for first in names:
             tree = self.checkout(version, first)
@@ -44,10 +42,11 @@ class TopicsTest(base.TestCase):
 
     def test_other_topic_keeps_its_earlier_text(self):
         tree = self.checkout('29.0.0')
-        self.gnu_patch(tree, *map(format_2.diff_path, ('epoxy', 'dhcp-28')))
+        self.gnu_patch(tree, *map(base.archived, ('epoxy-31', 'dhcp-28')))
         agent = (tree / AGENT).read_bytes()
         report = self.report('apply', tree, '--only', 'delete')
         self.assertEqual(agent, (tree / AGENT).read_bytes())
+        self.assertEqual('outdated', report['state'])
         self.assertEqual([False, True, False, False], [
             topic['outdated'] for topic in report['topics'].values()])
         self.assertEqual(['servers'], report['restart'])
@@ -67,24 +66,31 @@ class TopicsTest(base.TestCase):
         again = self.report('apply', tree)
         self.assertEqual(([], []), (again['files'], again['restart']))
 
-    def test_topic_that_does_not_fit(self):
+    def test_topics_that_do_not_fit(self):
         tree = self.checkout('29.0.0')
-        self.edit(tree / AGENT, 'old_cidrs')
+        base.edit(tree / AGENT, 'old_cidrs')
+        base.edit(tree / OVN_DRIVER, 'segment')
         before = base.snapshot(tree)
-        for action in ('apply', 'export'):
-            refused = self.report(action, tree, '--only=delete', '--only=dhcp',
-                                  status=2)
+        for action in ('export', 'apply'):
+            refused = self.report(action, tree, status=2)
             self.assertEqual(2, refused['exit_status'])
-            self.assertRegex(refused['error'], f'^the topic dhcp .*{AGENT}')
+            self.assertRegex(
+                refused['error'],
+                f'\nThe topic dhcp .*{AGENT}, hunk @@ -[0-9]+ of [a-z-]+.*'
+                f'\nThe topic ovn .*{OVN_DRIVER}, hunk .*\n'
+                '.*segdel patch apply .* --only delete --only placement$')
         self.assertEqual(before, base.snapshot(tree))
 
-        self.assertEqual(
-            {'state': 'stock', 'outdated': False, 'fits': False,
-             'misfit': AGENT}, self.report('apply', tree)['topics']['dhcp'])
+        self.segdel(*shlex.split(refused['error'].rpartition(': segdel')[2]))
+        report = self.report('status', tree)
+        self.assertEqual(['partial', 'patched', 'stock', 'patched', 'stock'],
+                         self.states(report))
+        self.assertEqual({'state': 'stock', 'outdated': False, 'fits': False,
+                          'misfit': AGENT}, report['topics']['dhcp'])
 
     def test_dhcp_does_not_need_delete_to_fit(self):
         tree = self.checkout('29.0.0')
-        self.edit(tree / families.GUARD_FILE, 'still bound')
+        base.edit(tree / guard.FILE, 'still bound')
         before = base.snapshot(tree)
         self.assertEqual(
             ['partial', 'stock', 'patched', 'stock', 'stock'],

@@ -17,7 +17,7 @@ import time
 
 import requests
 
-from neutron_segdel.lab import runtime
+from neutron_segdel.lab import places
 from tests import base
 
 API = 'http://127.0.0.1:9000/api'
@@ -152,7 +152,7 @@ class Services:
 def main(folder):
     os.chdir(folder)
     os.environ.clear()  # No proxy, and none of the user's git settings.
-    os.environ.update(PATH=runtime.SYSTEM_PATH, HOME=str(folder),
+    os.environ.update(PATH=places.SYSTEM_PATH, HOME=str(folder),
                       PYTHONDONTWRITEBYTECODE='1', LANG='C.UTF-8')
     services = Services(folder)
     services.start()

@@ -16,7 +16,8 @@ import psutil
 
 from neutron_segdel import output
 from neutron_segdel import results
-from neutron_segdel.lab import runtime
+from neutron_segdel.lab import places
+from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 from tools.bench import start
 from tools.bench import usage
@@ -35,7 +36,7 @@ def play_batch() -> results.Result:
                        stdout=stream)
     result = next(result for result in results.read(STREAM, CONFIG)
                   if result.scenario == SCENARIO)
-    if result.outcome not in (results.HOLDS, report.BUG):
+    if result.outcome not in (outcomes.HOLDS, report.BUG):
         raise SystemExit(f'{result.outcome}: {result.message}')
     return result
 
@@ -54,7 +55,7 @@ def measure(rounds: int) -> None:
             str(played), str(counts['refused']),
             f'{statistics.median(counts["round_seconds"]):.1f}',
             f'{usage.megabytes(lab):.0f}',
-            f'{shutil.disk_usage(runtime.ROOT).used / 1e6:.0f}',
+            f'{shutil.disk_usage(places.ROOT).used / 1e6:.0f}',
             str(len(lab))])
         print(*rows[-1], file=sys.stderr)
     print(output.table(rows))

@@ -8,8 +8,10 @@ import tempfile
 from neutron_segdel import errors
 from neutron_segdel import output
 from neutron_segdel import progress
+from neutron_segdel import states
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import diff
+from neutron_segdel.patch import disk
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
 from neutron_segdel.patch import tree as trees
@@ -53,12 +55,11 @@ def run_new(chosen: Sequence[ranges.Range]) -> int:
         with tempfile.TemporaryDirectory() as scratch:
             root = unit_tests.copy_release(each.base,
                                            pathlib.Path(scratch, 'patched'))
-            applier.set_state(root, applier.PATCHED)
+            applier.set_state(root, states.PATCHED)
             results = _run_new_tests(
                 unit_tests.environment(each.base).program('python'), root,
-                [file for path in series.patch_files(each)
-                 for file in series.load(path)
-                 if trees.is_optional(file.path)])
+                [file for commit in series.queued(each)
+                 for file in commit.diffs if trees.is_optional(file.path)])
         failed = [result for result in results if result.status != 'success']
         rows.append([each.name, each.base, str(len(results) - len(failed)),
                      str(len(failed))])
@@ -72,7 +73,7 @@ def _test_range(of: ranges.Range, scratch: pathlib.Path,
                 whole: bool) -> tuple[list[int], list[str]]:
     python = unit_tests.environment(of.base).program('python')
     root = unit_tests.copy_release(of.base, scratch / 'patched')
-    applier.set_state(root, applier.PATCHED)
+    applier.set_state(root, states.PATCHED)
     results = unit_tests.run(python, root, _test_names(of, root, whole))
     failed = [result for result in results if result.failed]
 
@@ -93,8 +94,8 @@ def _test_range(of: ranges.Range, scratch: pathlib.Path,
 
 def _test_names(of: ranges.Range, root: pathlib.Path,
                 whole: bool) -> list[str]:
-    names = {_test_module(file.path) for path in series.patch_files(of)
-             for file in series.load(path) if file.path.endswith('.py')}
+    names = {_test_module(file.path) for commit in series.queued(of)
+             for file in commit.diffs if file.path.endswith('.py')}
     names.update(CALLERS, OWN_CLASSES, LARGE_CALLERS if whole else ())
     names = {name for name in names if (
         root / f'{unit_tests.PACKAGE}.{name}'.replace('.', '/')
@@ -118,14 +119,13 @@ def _check_commits(of: ranges.Range, scratch: pathlib.Path) -> list[str]:
     python = unit_tests.environment(of.base).program('python')
     root = unit_tests.copy_release(of.base, scratch / 'commits')
     rows, problems = [['Commit', 'New tests', 'Fail without its code']], []
-    for path in series.patch_files(of):
-        name = f'{path.parent.name}/{path.stem}'
-        tests = [file for file in series.load(path)
-                 if trees.is_optional(file.path)]
-        code = [file for file in series.load(path) if file not in tests]
-        trees.Tree(root).apply(tests).save()
+    for commit in series.queued(of):
+        name = f'{commit.topic}/{commit.name}'
+        tests = [file for file in commit.diffs if trees.is_optional(file.path)]
+        code = [file for file in commit.diffs if file not in tests]
+        disk.replace(root, trees.Tree(root).apply(tests).files)
         before = _run_new_tests(python, root, tests)
-        trees.Tree(root).apply(code).save()
+        disk.replace(root, trees.Tree(root).apply(code).files)
         after = _run_new_tests(python, root, tests)
 
         failures = sum(result.failed for result in before)

@@ -14,6 +14,7 @@ from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
 from tools import pypi_trees
+from tools.patch_queue import archive
 
 # The tag on the commit that the queue sits on.
 BASE = 'queue-base'
@@ -108,12 +109,7 @@ def export_queue(of: ranges.Range, root: pathlib.Path) -> None:
     texts[folder / 'series'] = ''.join(
         f'{os.path.relpath(path, folder)}\n' for path in paths)
 
-    for path, text in texts.items():
-        if not path.exists() or path.read_bytes() != text.encode():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode())
-            print(f'Wrote {path}')
-    _remove_unlisted()
+    archive.write_queue(texts)
 
 
 def _commits(root: pathlib.Path) -> list[_Commit]:
@@ -141,11 +137,11 @@ def _commits(root: pathlib.Path) -> list[_Commit]:
 
 def _gives(path: pathlib.Path, root: pathlib.Path, commit: _Commit) -> bool:
     """Whether applying the file to the commit's parent makes that commit."""
-    files = series.load(path)
+    files = series.load(path).diffs
     changes = _git(root, 'diff-tree', '-r', '--name-status', '--no-commit-id',
                    commit.id).splitlines()
-    if series.message(path) != commit.message or sorted(changes) != sorted(
-            f'{"A" if file.is_new else "M"}\t{file.path}' for file in files):
+    if (series.load(path).message, sorted(changes)) != (commit.message, sorted(
+            f'{"A" if file.is_new else "M"}\t{file.path}' for file in files)):
         return False
 
     def read(revision: str, file: diff.FileDiff) -> str:
@@ -153,8 +149,8 @@ def _gives(path: pathlib.Path, root: pathlib.Path, commit: _Commit) -> bool:
 
     try:
         return all(
-            file.apply('' if file.is_new else read(f'{commit.id}^', file)) ==
-            read(commit.id, file) for file in files)
+            file.apply(None if file.is_new else read(f'{commit.id}^', file))
+            == read(commit.id, file) for file in files)
     except diff.Mismatch:
         return False
 
@@ -179,14 +175,3 @@ def _patch_text(root: pathlib.Path, commit: _Commit, context: int) -> str:
             'else: no removal, new mode, or empty or binary file. Edit that '
             'commit. Nothing was written')
     return f'Subject: [PATCH] {commit.message}---\n{diffs}'
-
-
-def _remove_unlisted() -> None:
-    series.listed.cache_clear()
-    listed = {path for each in ranges.ALL
-              if (series.QUEUE / each.name / 'series').exists()
-              for path in series.patch_files(each)}
-    for path in series.QUEUE.glob('*/*/*.patch'):
-        if path.resolve() not in listed:
-            path.unlink()
-            print(f'Removed {path}')

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 
 from neutron_segdel import progress
+from neutron_segdel import states
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
@@ -23,10 +24,9 @@ TOOLS = ('autopep8', 'flake8-import-order~=0.19.2', 'hacking', 'mypy',
 def check(of: ranges.Range, scratch: pathlib.Path) -> list[str]:
     programs = unit_tests.environment(of.base, TOOLS).path / 'bin'
     root = shutil.copytree(pypi_trees.fetch_source(of.base), scratch / 'style')
-    applier.set_state(root, applier.PATCHED)
-    files = sorted({file.path for path in series.patch_files(of)
-                    for file in series.load(path)
-                    if file.path.endswith('.py')})
+    applier.set_state(root, states.PATCHED)
+    files = sorted({file.path for commit in series.queued(of)
+                    for file in commit.diffs if file.path.endswith('.py')})
     code = [path for path in files if not path.startswith('neutron/tests/')]
     problems = []
     for command in (['flake8', *files],

@@ -10,6 +10,7 @@ import sysconfig
 
 from neutron_segdel import errors
 from neutron_segdel import progress
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
@@ -64,7 +65,7 @@ def command_environ(logs: pathlib.Path) -> dict[str, str]:
     environ.update(
         keystone.ADMIN_ENVIRON,
         PATH=os.pathsep.join([sysconfig.get_path('scripts'),
-                              environ.get('PATH', ''), runtime.SYSTEM_PATH]),
+                              environ.get('PATH', ''), places.SYSTEM_PATH]),
         PWD=str(tempest.WORKSPACE),
         TEMPEST_CONFIG_DIR=str(tempest.WORKSPACE / 'etc'),
         MYSQL_UNIX_PORT=str(mariadb.SOCKET),

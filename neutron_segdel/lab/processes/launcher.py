@@ -14,10 +14,11 @@ import time
 from neutron_segdel import errors
 from neutron_segdel import states
 from neutron_segdel.lab import cache
-from neutron_segdel.lab import runtime
+from neutron_segdel.lab import places
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import user_settings
+from neutron_segdel.lab.services import tree
 from neutron_segdel.lab.sources import source as sources
 
 LOG_LIFETIME = 7 * 24 * 3600
@@ -29,7 +30,7 @@ def check(spec: specs.Spec) -> None:
     """Refuse, before anything is installed, a lab that cannot start."""
     chosen = services.select(spec)
     if spec.tree and spec.state != states.AS_IS:
-        sources.inspect(pathlib.Path(spec.tree))
+        tree.plan(sources.of(spec).root, spec)
     user_settings.check(spec.configs)
     if os.geteuid() != 0:
         raise errors.SegdelError(
@@ -37,7 +38,7 @@ def check(spec: specs.Spec) -> None:
     packages = {
         package for service in chosen
         for program, package in service.programs.items()
-        if not shutil.which(program, path=runtime.SYSTEM_PATH)}
+        if not shutil.which(program, path=places.SYSTEM_PATH)}
     if not shutil.which(UNSHARE[0]):
         packages.add('util-linux')
     if packages:

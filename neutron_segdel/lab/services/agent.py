@@ -11,6 +11,7 @@ from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
 from neutron_segdel import ini
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab import user_settings
@@ -35,11 +36,11 @@ lock_path = {state}
 logging.getLogger('neutronclient').setLevel(logging.ERROR)
 
 
-def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
+def spawn(lab: runtime.Lab, host: places.Host, binary: str,
           config: str, modules: Sequence[str] = (),
           values: ini.Sections | None = None) -> None:
     common = CONFIG.format(host=host.name, state=lab.folder(host.name))
-    files = [runtime.ROOT / 'neutron/messaging.conf',
+    files = [places.ROOT / 'neutron/messaging.conf',
              lab.write_ini(f'{host.name}/{binary}.conf', common),
              lab.write_ini(f'{host.name}/{binary}.ini', config, values or {}),
              *user_settings.files()]
@@ -47,16 +48,16 @@ def spawn(lab: runtime.Lab, host: runtime.Host, binary: str,
                     binary, modules, neutron.config_options(files), host)
 
 
-def wait_until_alive(lab: runtime.Lab, host: runtime.Host,
+def wait_until_alive(lab: runtime.Lab, host: places.Host,
                      binary: str) -> None:
     spawned = time.strftime('%Y-%m-%d %H:%M:%S', time.gmtime(
-        (runtime.ROOT / host.name / f'{binary}.ini').stat().st_mtime))
+        (places.ROOT / host.name / f'{binary}.ini').stat().st_mtime))
     # After a restart, the last process's report is still fresh.
     wait_for_report(lab, host, binary,
                     lambda agent: agent['started_at'] >= spawned)
 
 
-def wait_for_report(lab: runtime.Lab, host: runtime.Host, binary: str,
+def wait_for_report(lab: runtime.Lab, host: places.Host, binary: str,
                     is_wanted: Callable[[Any], object] = bool) -> None:
     api = client.Client(session=keystone.session(),
                         endpoint_override=neutron.URL)
@@ -75,5 +76,5 @@ def wait_for_report(lab: runtime.Lab, host: runtime.Host, binary: str,
                  is_alive, 0.1)
 
 
-def log_name(host: runtime.Host, program: str) -> str:
-    return program if host == runtime.MAIN_HOST else f'{host.name}-{program}'
+def log_name(host: places.Host, program: str) -> str:
+    return program if host == places.MAIN_HOST else f'{host.name}-{program}'

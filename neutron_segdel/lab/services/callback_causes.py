@@ -4,6 +4,7 @@ neutron-lib catches a callback's error, and raises one that has only its text.
 This module, which the servers import, makes the first the cause of the second.
 """
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 
 MODULE = 'callback_causes'
@@ -24,4 +25,4 @@ CallbackFailure.__init__ = init
 
 
 def install(lab: runtime.Lab) -> None:
-    lab.write(f'{runtime.PYTHON_HOOKS.name}/{MODULE}.py', TEXT)
+    lab.write(f'{places.PYTHON_HOOKS.name}/{MODULE}.py', TEXT)

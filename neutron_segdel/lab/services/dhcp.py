@@ -1,5 +1,6 @@
 """The DHCP agent, which runs dnsmasq."""
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
 
@@ -11,7 +12,7 @@ interface_driver = {interface_driver}
 """
 
 
-def start(lab: runtime.Lab, host: runtime.Host = runtime.MAIN_HOST,
+def start(lab: runtime.Lab, host: places.Host = places.MAIN_HOST,
           interface_driver: str = 'openvswitch') -> None:
     agent.spawn(lab, host, BINARY,
                 CONFIG.format(interface_driver=interface_driver))

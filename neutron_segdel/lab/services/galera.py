@@ -4,6 +4,7 @@ import pathlib
 import shutil
 import subprocess
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import mariadb
@@ -43,7 +44,7 @@ exit $status
 
 
 def folder(index: int) -> pathlib.Path:
-    return runtime.ROOT / f'{NAME}-{index + 1}'
+    return places.ROOT / f'{NAME}-{index + 1}'
 
 
 def start(lab: runtime.Lab) -> None:
@@ -70,7 +71,7 @@ def _start_node(lab: runtime.Lab, home: pathlib.Path, port: int, members: str,
         group=port + GROUP, snapshot=port + SNAPSHOT))
     lab.spawn(home.name, 'sh', '-c', SUPERVISOR, 'sh',
               f'--defaults-file={config}',
-              *['--wsrep-new-cluster'] * is_first, host=runtime.MAIN_HOST,
+              *['--wsrep-new-cluster'] * is_first, host=places.MAIN_HOST,
               TMPDIR=str(home))
 
     def is_synced() -> bool:

@@ -1,5 +1,6 @@
 """The Glance API, with one image that only a fake hypervisor can boot."""
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import gunicorn
@@ -23,20 +24,20 @@ connection = {mariadb.url(NAME)}
 default_backend = file
 
 [file]
-filesystem_store_datadir = {runtime.ROOT}/glance/images
+filesystem_store_datadir = {places.ROOT}/glance/images
 
 [os_glance_staging_store]
-filesystem_store_datadir = {runtime.ROOT}/glance/staging
+filesystem_store_datadir = {places.ROOT}/glance/staging
 
 [os_glance_tasks_store]
-filesystem_store_datadir = {runtime.ROOT}/glance/tasks
+filesystem_store_datadir = {places.ROOT}/glance/tasks
 
 [oslo_concurrency]
-lock_path = {runtime.ROOT}/glance
+lock_path = {places.ROOT}/glance
 
 [paste_deploy]
 flavor = keystone
-config_file = {runtime.ROOT}/glance/glance-api-paste.ini
+config_file = {places.ROOT}/glance/glance-api-paste.ini
 
 {keystone.AUTHTOKEN}
 """
@@ -62,4 +63,4 @@ def start(lab: runtime.Lab) -> None:
               headers={'Content-Type': 'application/octet-stream'})
 
 
-SERVICE = runtime.Service(NAME, start, optional=True, environment=ENVIRONMENT)
+SERVICE = runtime.Service(NAME, start, environment=ENVIRONMENT)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab.processes import supervisor
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import source as sources
 
@@ -26,7 +28,7 @@ def serve(lab: runtime.Lab, name: str,
           environment: environments.Environment | sources.Source,
           application: str, port: int, environ: dict[str, str],
           workers: int = 1, threads: int = 1, preamble: str = '',
-          python: Sequence[runtime.Argument] = ()) -> None:
+          python: Sequence[supervisor.Argument] = ()) -> None:
     """One thread is the default, as oslo.policy's first load is not safe.
 
     With more, Keystone may answer one of its first requests with 403.
@@ -35,4 +37,4 @@ def serve(lab: runtime.Lab, name: str,
                          threads=threads, preamble=preamble)
     config = lab.write(f'{name}.gunicorn.py', runtime.GENERATED + text)
     lab.spawn(name, *python, environment.program('gunicorn'), '--config',
-              config, host=runtime.MAIN_HOST, **environ)
+              config, host=places.MAIN_HOST, **environ)

@@ -1,5 +1,6 @@
 """The Heat API and engine."""
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import keystone
@@ -22,7 +23,7 @@ auth_encryption_key = throwaway-lab-key-of-32-letters.
 connection = {mariadb.url(NAME)}
 
 [paste_deploy]
-api_paste_config = {runtime.ROOT}/heat/api-paste.ini
+api_paste_config = {places.ROOT}/heat/api-paste.ini
 
 [trustee]
 auth_type = password
@@ -51,4 +52,4 @@ def start(lab: runtime.Lab) -> None:
     rabbitmq.wait_for_consumer(lab, 'heat-engine', 'engine')
 
 
-SERVICE = runtime.Service(NAME, start, optional=True, environment=ENVIRONMENT)
+SERVICE = runtime.Service(NAME, start, environment=ENVIRONMENT)

@@ -9,6 +9,7 @@ from typing import Any
 from keystoneauth1 import identity
 from keystoneauth1 import session as sessions
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import gunicorn
 from neutron_segdel.lab.services import mariadb
@@ -51,13 +52,13 @@ password_hash_rounds = 4
 expiration = 86400
 
 [fernet_tokens]
-key_repository = {runtime.ROOT}/keystone/keys
+key_repository = {places.ROOT}/keystone/keys
 
 [fernet_receipts]
-key_repository = {runtime.ROOT}/keystone/keys
+key_repository = {places.ROOT}/keystone/keys
 
 [credential]
-key_repository = {runtime.ROOT}/keystone/keys
+key_repository = {places.ROOT}/keystone/keys
 """
 
 

@@ -7,13 +7,15 @@ neutron-lib are not among these, so a restart loads them anew.
 from collections.abc import Sequence
 import shlex
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.processes import fork_server
+from neutron_segdel.lab.processes import supervisor
 from neutron_segdel.lab.sources import source as sources
 
 NAME = 'libraries'
-SOCKET = runtime.ROOT / 'libraries.sock'
-SHIMS = runtime.ROOT / 'shims'
+SOCKET = places.ROOT / 'libraries.sock'
+SHIMS = places.ROOT / 'shims'
 # None of these chooses oslo.service's backend, which is for Neutron to do.
 MODULES = (
     'alembic', 'amqp', 'dns.resolver', 'jinja2', 'keystoneauth1.loading',
@@ -44,22 +46,22 @@ def start(lab: runtime.Lab) -> None:
     lab.wait_for(NAME, 'its socket', SOCKET.exists)
 
 
-def python(lab: runtime.Lab, host: runtime.Host = runtime.MAIN_HOST
-           ) -> list[runtime.Argument]:
+def python(lab: runtime.Lab, host: places.Host = places.MAIN_HOST
+           ) -> list[supervisor.Argument]:
     """The words that take the place of Neutron's Python on that host."""
     real = lab.source.program('python')
-    if host != runtime.MAIN_HOST:
+    if host != places.MAIN_HOST:
         return [real]
     return [real, '-S', fork_server.__file__, 'run', SOCKET]
 
 
 def spawn(lab: runtime.Lab, name: str, after: str, program: str,
           modules: Sequence[str], options: Sequence[str],
-          host: runtime.Host = runtime.MAIN_HOST) -> None:
+          host: places.Host = places.MAIN_HOST) -> None:
     """Start a program of Neutron's, which runs once ``after`` is up."""
     path = lab.source.environ['PATH']
     # A privsep helper needs real threads, and its agent's namespaces.
-    if host == runtime.MAIN_HOST and _kind(lab.source) == 'plain':
+    if host == places.MAIN_HOST and _kind(lab.source) == 'plain':
         path = f'{SHIMS}:{path}'
     lab.neutron_daemons.add(name)
     lab.spawn(name, *python(lab, host),

@@ -53,5 +53,5 @@ def start(lab: runtime.Lab) -> None:
 
 BRIDGED_HOST = runtime.Service('bridged-host', _add_host)
 SERVICE = runtime.Service(
-    'linuxbridge', start, optional=True, programs={'ebtables': 'iptables'},
+    'linuxbridge', start, programs={'ebtables': 'iptables'},
     check_release=check_release, restarts=True)

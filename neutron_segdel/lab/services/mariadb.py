@@ -4,17 +4,18 @@ from collections.abc import Callable
 import pathlib
 
 from neutron_segdel.lab import cache
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 
 NAME = 'mariadb'
-SOCKET = runtime.ROOT / 'mariadb.sock'
+SOCKET = places.ROOT / 'mariadb.sock'
 CLIENT_OPTIONS = ('--no-defaults', f'--socket={SOCKET}')
 
 CONFIG = f"""\
 [mysqld]
 user = root
-datadir = {runtime.ROOT}/{NAME}
+datadir = {places.ROOT}/{NAME}
 socket = {SOCKET}
 bind-address = 127.0.0.1
 character-set-server = utf8mb3
@@ -61,7 +62,7 @@ def create(lab: runtime.Lab, database: str, key: str,
     folder = cache.directory(f'databases/{key}', migrate_and_dump)
     if not migrated:
         # Through a link, as "source" cannot take every path.
-        link = runtime.ROOT / f'{database}.sql'
+        link = places.ROOT / f'{database}.sql'
         link.symlink_to(folder / 'dump.sql')
         execute('--abort-source-on-error', '-e', f'source {link}', database)
 

@@ -2,6 +2,7 @@
 
 import pathlib
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab import user_settings
@@ -30,8 +31,8 @@ core_plugin = ml2
 CONFIG = f"""\
 [DEFAULT]
 service_plugins = segments,router
-state_path = {runtime.ROOT}/neutron
-api_paste_config = {runtime.ROOT}/neutron/api-paste.ini
+state_path = {places.ROOT}/neutron
+api_paste_config = {places.ROOT}/neutron/api-paste.ini
 bind_host = 127.0.0.1
 api_workers = {API_WORKERS}
 rpc_workers = 1
@@ -44,7 +45,7 @@ notify_nova_on_port_data_changes = false
 connection = {mariadb.url(NAME)}
 
 [oslo_concurrency]
-lock_path = {runtime.ROOT}/neutron
+lock_path = {places.ROOT}/neutron
 
 {keystone.AUTHTOKEN}
 """
@@ -161,7 +162,7 @@ def _bring_schema_up_to_date(lab: runtime.Lab, options: list[str]) -> None:
         lab.run('neutron-db-manage', 'neutron-db-manage', *options, 'upgrade',
                 'heads')
 
-    key, current = lab.source.schema_key, runtime.ROOT / 'neutron/schema'
+    key, current = lab.source.schema_key, places.ROOT / 'neutron/schema'
     if not current.exists():
         mariadb.create(lab, NAME, key, migrate)
     elif current.read_text() != key:
@@ -174,7 +175,7 @@ def config_options(files: list[pathlib.Path]) -> list[str]:
 
 
 def publish_api(lab: runtime.Lab) -> None:
-    published = runtime.ROOT / 'neutron/published'
+    published = places.ROOT / 'neutron/published'
     if not published.exists():
         keystone.register('network', URL)
         published.touch()

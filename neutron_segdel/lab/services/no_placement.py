@@ -4,6 +4,7 @@ With no login for Placement, it logs a traceback for each segment that is
 deleted. It is quiet about PlacementEndpointNotFound, which this login raises.
 """
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 
 CONFIG = '[placement]\nauth_type = no-placement\n'
@@ -31,4 +32,4 @@ class Loader(loading.BaseLoader):
 
 def install(lab: runtime.Lab) -> None:
     for name, text in FILES.items():
-        lab.write(f'{runtime.PYTHON_HOOKS.name}/{name}', text)
+        lab.write(f'{places.PYTHON_HOOKS.name}/{name}', text)

@@ -3,6 +3,7 @@
 import pathlib
 
 from neutron_segdel import errors
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import gunicorn
@@ -20,7 +21,7 @@ URL = f'http://127.0.0.1:{PORT}/v2.1'
 CONFIG = f"""\
 [DEFAULT]
 transport_url = {rabbitmq.URL}
-state_path = {runtime.ROOT}/nova
+state_path = {places.ROOT}/nova
 compute_driver = fake.FakeDriver
 
 [api_database]
@@ -37,7 +38,7 @@ workers = 1
 query_placement_for_routed_network_aggregates = true
 
 [oslo_concurrency]
-lock_path = {runtime.ROOT}/nova
+lock_path = {places.ROOT}/nova
 
 [neutron]
 {keystone.LOGIN}
@@ -63,7 +64,7 @@ def check_release(source: sources.Source) -> None:
 
 def _manage(lab: runtime.Lab, *words: str) -> None:
     lab.run(NAME, ENVIRONMENT.program('nova-manage'), '--config-file',
-            runtime.ROOT / 'nova/nova.conf', *words)
+            places.ROOT / 'nova/nova.conf', *words)
 
 
 def _create_databases(lab: runtime.Lab) -> None:
@@ -119,5 +120,5 @@ def _start_computes(lab: runtime.Lab, config: pathlib.Path) -> None:
     _manage(lab, 'cell_v2', 'discover_hosts')
 
 
-SERVICE = runtime.Service(NAME, start, optional=True, environment=ENVIRONMENT,
+SERVICE = runtime.Service(NAME, start, environment=ENVIRONMENT,
                           check_release=check_release)

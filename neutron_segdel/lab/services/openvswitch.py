@@ -2,6 +2,7 @@
 
 import pathlib
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import neutron
@@ -33,7 +34,7 @@ OPENFLOW_APP = ('neutron.plugins.ml2.drivers.openvswitch.agent.openflow.'
 
 
 def start_switch(lab: runtime.Lab,
-                 host: runtime.Host = runtime.MAIN_HOST) -> None:
+                 host: places.Host = places.MAIN_HOST) -> None:
     name = agent.log_name(host, 'ovsdb-server')
     database = lab.folder(host.name) / 'ovs.db'
     lab.run(name, 'mkdir', '-p', '/run/openvswitch', host=host)
@@ -55,7 +56,7 @@ def start_switch(lab: runtime.Lab,
 
 
 def start_agent(lab: runtime.Lab,
-                host: runtime.Host = runtime.MAIN_HOST) -> None:
+                host: places.Host = places.MAIN_HOST) -> None:
     # After a restart, the switch would be backing off from the last agent.
     for bridge in bridges(lab, host):
         vsctl(lab, host, 'del-controller', bridge)
@@ -71,17 +72,17 @@ def start_agent(lab: runtime.Lab,
     agent.wait_until_alive(lab, host, BINARY)
 
 
-def mappings(lab: runtime.Lab, host: runtime.Host) -> str:
+def mappings(lab: runtime.Lab, host: places.Host) -> str:
     return ','.join(f'{physnet}:br-{physnet}'
                     for physnet in lab.topology.nodes[host.name].physnets)
 
 
-def bridges(lab: runtime.Lab, host: runtime.Host) -> list[str]:
+def bridges(lab: runtime.Lab, host: places.Host) -> list[str]:
     return ['br-int', 'br-tun', *(
         f'br-{physnet}' for physnet in lab.topology.nodes[host.name].physnets)]
 
 
-def vsctl(lab: runtime.Lab, host: runtime.Host, *args: str) -> None:
+def vsctl(lab: runtime.Lab, host: places.Host, *args: str) -> None:
     lab.run(agent.log_name(host, 'ovsdb-server'), 'ovs-vsctl', '--no-syslog',
             *args, host=host)
 

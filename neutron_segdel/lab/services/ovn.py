@@ -1,6 +1,7 @@
 """OVN: its two databases, ovn-northd and ovn-controller."""
 
 from neutron_segdel import errors
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import agent
@@ -8,7 +9,7 @@ from neutron_segdel.lab.services import openvswitch
 from neutron_segdel.lab.sources import source as sources
 
 # Where ovn-nbctl and ovn-sbctl look. In a lab, /run is private.
-RUN = runtime.ROOT.parent / 'ovn'
+RUN = places.ROOT.parent / 'ovn'
 CONTROLLER = 'ovn-controller'
 
 
@@ -35,7 +36,7 @@ def start_central(lab: runtime.Lab) -> None:
 
 
 def start_controller(lab: runtime.Lab) -> None:
-    host = runtime.MAIN_HOST
+    host = places.MAIN_HOST
     settings = {
         'system-id': '5e6de1ab-0000-4000-8000-000000000001',
         'hostname': host.name,

@@ -30,4 +30,4 @@ def start(lab: runtime.Lab) -> None:
     keystone.wait_for_api(lab, NAME, PORT)
 
 
-SERVICE = runtime.Service(NAME, start, optional=True, environment=ENVIRONMENT)
+SERVICE = runtime.Service(NAME, start, environment=ENVIRONMENT)

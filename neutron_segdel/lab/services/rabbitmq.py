@@ -6,12 +6,13 @@ import re
 
 import amqp
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 
 NAME = 'rabbitmq'
 # The wrapper in /usr/sbin would switch to the host's user and data.
 SERVER = '/usr/lib/rabbitmq/bin/rabbitmq-server'
-URL = f'rabbit://guest:guest@{runtime.MAIN_HOST.address}:5672/'
+URL = f'rabbit://guest:guest@{places.MAIN_HOST.address}:5672/'
 
 CONFIG = """\
 loopback_users = none
@@ -40,7 +41,7 @@ def _shorten_code_path(lab: runtime.Lab) -> dict[str, str]:
 def start(lab: runtime.Lab) -> None:
     home = lab.folder(NAME)
     lab.spawn(
-        NAME, SERVER, host=runtime.MAIN_HOST, **_shorten_code_path(lab),
+        NAME, SERVER, host=places.MAIN_HOST, **_shorten_code_path(lab),
         HOME=str(home),
         RABBITMQ_NODENAME='rabbit@localhost',
         RABBITMQ_CONF_ENV_FILE=str(home / 'absent'),

@@ -21,4 +21,4 @@ def start(lab: runtime.Lab) -> None:
 
 
 SWITCH = runtime.Service('second-switch', _start_switch)
-SERVICE = runtime.Service('second-host', start, optional=True, restarts=True)
+SERVICE = runtime.Service('second-host', start, restarts=True)

@@ -1,5 +1,6 @@
 """The SR-IOV agent on physnet1. It starts, and binds, without the hardware."""
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import agent
@@ -16,8 +17,8 @@ firewall_driver = noop
 
 
 def start(lab: runtime.Lab) -> None:
-    agent.spawn(lab, runtime.MAIN_HOST, BINARY, CONFIG)
-    agent.wait_until_alive(lab, runtime.MAIN_HOST, BINARY)
+    agent.spawn(lab, places.MAIN_HOST, BINARY, CONFIG)
+    agent.wait_until_alive(lab, places.MAIN_HOST, BINARY)
 
 
-SERVICE = runtime.Service('sriov', start, optional=True, restarts=True)
+SERVICE = runtime.Service('sriov', start, restarts=True)

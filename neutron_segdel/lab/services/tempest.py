@@ -4,11 +4,12 @@ import importlib.resources
 
 from stestr.repository import file as repositories
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import keystone
 
-WORKSPACE = runtime.ROOT / 'tempest'
+WORKSPACE = places.ROOT / 'tempest'
 FILE = 'tempest/etc/tempest.conf'
 HEADER = '# Generated once. Edit this file itself; a restart leaves it.\n'
 

@@ -13,12 +13,15 @@ from neutron_segdel import states
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
+from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import source as sources
 from neutron_segdel.patch import applier
+from neutron_segdel.patch import inspection
+from neutron_segdel.patch import topics
 
 NAME = 'neutron-tree'
-STAGE = runtime.ROOT / 'stage'
+STAGE = places.ROOT / 'stage'
 # The first lines are also shell, since a "#!" line cannot take every path.
 SCRIPT = """\
 #!/bin/sh
@@ -58,7 +61,24 @@ def stage(lab: runtime.Lab) -> None:
         _write_metadata(metadata_files.read(source.root),
                         source.program('python'))
     if lab.spec.state != states.AS_IS:
-        applier.set_state(STAGE, lab.spec.state)
+        applier.save(*plan(STAGE, lab.spec))
+
+
+def plan(root: pathlib.Path,
+         spec: specs.Spec) -> tuple[inspection.Inspection, applier.Plan]:
+    """A topic that this lab never runs need not fit."""
+    found = inspection.Inspection(root)
+    is_used = {topics.DELETE: True, topics.DHCP: 'ovn' not in spec.extras,
+               topics.PLACEMENT: 'nova' in spec.extras,
+               topics.OVN: 'ovn' in spec.extras}
+    only = [name for name, topic in found.topics.items()
+            if spec.state == states.PATCHED and topic.commits and
+            (is_used[name] or not topic.misfit)]
+    try:
+        return found, applier.plan(found, spec.state, only)
+    except errors.SegdelError as error:
+        raise errors.SegdelError(
+            f'{error}\nOr run it with --state as-is') from error
 
 
 def install() -> None:

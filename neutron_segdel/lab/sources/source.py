@@ -134,7 +134,7 @@ class Tree(Source):
             self.root / LINUXBRIDGE / 'mech_linuxbridge.py').exists()
         self.has_ovn = (self.root / OVN_AGENTS).exists()
         self.has_inventory_rule = bool(series.queued(
-            ranges.of(trees.Tree(self.root)), topics.PLACEMENT).paths)
+            ranges.candidates(trees.Tree(self.root))[0], topics.PLACEMENT))
         self.has_neutron_server = 'neutron-server' in (
             self.metadata.entry_points['console_scripts'])
 
@@ -144,7 +144,7 @@ class Tree(Source):
 
     @property
     def states(self) -> tuple[str, ...]:
-        fixed = inspect(self.root).upstream_fix
+        fixed = inspection.Inspection(self.root).upstream_fix
         return tuple(state for state in states.MADE
                      if fixed or state != states.STOCK)
 
@@ -215,14 +215,6 @@ class TreeInVenv(Tree):
         # It may have sub-projects with migrations of their own.
         place = hashlib.sha256(bytes(self.prefix)).hexdigest()[:8]
         return f'{super().schema_key}-{place}'
-
-
-def inspect(directory: pathlib.Path) -> inspection.Inspection:
-    try:
-        return inspection.inspect(directory)
-    except errors.SegdelError as error:
-        raise errors.SegdelError(
-            f'{error}. Or run it with --state as-is') from error
 
 
 def of(spec: specs.Spec) -> Source:

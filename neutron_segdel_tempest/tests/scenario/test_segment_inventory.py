@@ -22,8 +22,8 @@ class InventoryTest(base.SegmentTest):
     def test_inventory_counts_each_address_once(self) -> None:
         """After networks were deleted: a subnet, three ports, a subnet."""
         for _ in range(EARLIER_NETWORKS):
-            self.cloud.networks.delete_network(
-                self.cloud.networks.create_network(
+            self.cloud.api.delete_network(
+                self.cloud.api.create_network(
                     name=cloud.new_name())['network']['id'])
         _, segment = self.cloud.create_segmented_network()
 
@@ -42,13 +42,13 @@ class InventoryTest(base.SegmentTest):
         port = self.create_port(old)
         self.assert_published(segment, old, ports=1)
 
-        self.cloud.ports.delete_port(port['id'])
-        self.cloud.subnets.delete_subnet(old['id'])
+        self.cloud.api.delete_port(port['id'])
+        self.cloud.api.delete_subnet(old['id'])
         new = self.create_subnet(segment)
         self.assert_refused(segment, self.cloud.delete_segment(segment))
         self.assert_published(segment, new)
 
-        self.cloud.subnets.delete_subnet(new['id'])
+        self.cloud.api.delete_subnet(new['id'])
         self.assert_published(segment)
 
     @decorators.idempotent_id('d51e8b36-07af-4c29-a3f4-92c6e5b10d78')
@@ -65,14 +65,14 @@ class InventoryTest(base.SegmentTest):
         self.assertIn(ports[1]['id'], refusal.message)
 
         leaving.delete()
-        self.cloud.ports.delete_port(ports[1]['id'])
+        self.cloud.api.delete_port(ports[1]['id'])
         subnet_delete = self.cloud.delete_subnet(subnets[1])
         segment_delete = self.cloud.delete_segment(doomed)
         self.assert_deleted(doomed, [], subnet_delete, segment_delete)
 
         self.assert_published(doomed)
         self.assert_published(kept, subnets[0])
-        [port] = self.cloud.ports.list_ports(
+        [port] = self.cloud.api.list_ports(
             device_id=self.boot(uuid=network['id']).id)['ports']
         self.assertEqual([subnets[0]['id']],
                          [ip['subnet_id'] for ip in port['fixed_ips']])
@@ -96,7 +96,7 @@ class InventoryTest(base.SegmentTest):
         return self.cloud.create_routed_subnet(segment, enable_dhcp=False)
 
     def create_port(self, subnet: cloud.Resource) -> cloud.Resource:
-        return dict(self.cloud.ports.create_port(
+        return dict(self.cloud.api.create_port(
             network_id=subnet['network_id'],
             fixed_ips=[{'subnet_id': subnet['id']}])['port'])
 

@@ -86,7 +86,7 @@ class OverlapTest(base.SegmentTest):
 
         for race in self.overlapping_rounds(delete_can_lose=False):
             segment, spare = map(self.cloud.only_segment, (network, donor))
-            self.cloud.segments.delete_segment(spare['id'])
+            self.cloud.api.delete_segment(spare['id'])
             vlan = spare['segmentation_id']
 
             update, delete = race.run(

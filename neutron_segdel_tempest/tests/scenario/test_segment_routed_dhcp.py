@@ -26,7 +26,7 @@ class RoutedDhcpTest(base.SegmentTest):
         new = self.cloud.create_routed_subnet(segment)
         self.assert_served(old, new)
 
-        self.cloud.subnets.delete_subnet(old['id'])
+        self.cloud.api.delete_subnet(old['id'])
         self.assert_served(new)
 
     @decorators.idempotent_id('4d8a19c3-72ef-4c06-b1a5-36f0e7d9c24a')
@@ -36,7 +36,7 @@ class RoutedDhcpTest(base.SegmentTest):
         subnet = self.cloud.create_routed_subnet(segment)
 
         for port in self.wait_for_dhcp(subnet):
-            self.cloud.ports.delete_port(port['id'])
+            self.cloud.api.delete_port(port['id'])
 
         self.assert_served(subnet)
 

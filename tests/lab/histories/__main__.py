@@ -12,7 +12,7 @@ import sys
 
 from neutron_segdel import errors
 from neutron_segdel import progress
-from neutron_segdel.lab import runtime
+from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.processes import boot
 from neutron_segdel.lab.processes import launcher
@@ -70,7 +70,7 @@ def work(cloud, args):
 def run(spec, command, logs):
     """Inside the namespaces. ``command`` starts with the caller's folder."""
     os.chdir(command[0])
-    os.environ['PATH'] += f':{runtime.SYSTEM_PATH}'
+    os.environ['PATH'] += f':{places.SYSTEM_PATH}'
     cloud = clouds.Cloud(spec, logs)
     boot.run_lab(cloud.lab, lambda: work(cloud, parse_arguments(command[1:])))
 

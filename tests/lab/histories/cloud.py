@@ -9,6 +9,7 @@ import subprocess
 
 import psutil
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab.services import agent
@@ -208,7 +209,7 @@ class Cloud:
         dhcp.start(self.lab, self.lab.hosts[host])
 
     def _remove_leftovers(self, host):
-        state = runtime.ROOT / host
+        state = places.ROOT / host
         for process in base.processes(f'(dnsmasq|haproxy) .*{state}/'):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()

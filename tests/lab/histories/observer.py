@@ -3,7 +3,7 @@
 import json
 import sys
 
-from neutron_segdel.lab import runtime
+from neutron_segdel.lab import places
 from tests.lab.histories import clients as client_program
 from tests.lab.histories import network as networks
 from tests.lab.inside import base
@@ -94,7 +94,7 @@ def _way_in(segment, physnets, switch_ports):
 
 
 def _processes(program, host, network):
-    return base.processes(f'{program} .*{runtime.ROOT}/{host}/.*{network.id}')
+    return base.processes(f'{program} .*{places.ROOT}/{host}/.*{network.id}')
 
 
 def observe(cloud, views):

@@ -7,7 +7,7 @@ import subprocess
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
-from neutron_segdel.lab import runtime
+from neutron_segdel.lab import places
 from neutron_segdel.lab.sources import releases
 from neutron_segdel_tempest import catalog
 from tests import base as outer
@@ -104,7 +104,7 @@ class Check(check.CheckTest):
         self.assertIn('n/a, as OVN serves DHCP itself', self.result.stdout)
 
     def start_dhcp_agent(self):
-        state = runtime.ROOT / 'dhcp-agent'
+        state = places.ROOT / 'dhcp-agent'
         (self.tmp / 'dhcp.ini').write_text(
             '[DEFAULT]\ninterface_driver = openvswitch\n'
             f'state_path = {state}\n[agent]\nroot_helper = env\n'
@@ -114,7 +114,7 @@ class Check(check.CheckTest):
             [programs / 'neutron-dhcp-agent', '--config-file',
              side_server.FILES[0], '--config-file', self.tmp / 'dhcp.ini',
              '--log-file', f'{os.environ["SEGDEL_LAB_LOGS"]}/dhcp.log'],
-            env={'PATH': f'{programs}:{runtime.SYSTEM_PATH}'},
+            env={'PATH': f'{programs}:{places.SYSTEM_PATH}'},
             stderr=subprocess.DEVNULL, start_new_session=True)
         [found] = self.wait_for('DHCP agent', lambda: self.api.list_agents(
             binary='neutron-dhcp-agent')['agents'])

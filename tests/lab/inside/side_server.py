@@ -11,12 +11,11 @@ import urllib.request
 import fixtures
 
 from neutron_segdel.lab import places
-from neutron_segdel.lab import runtime
 from neutron_segdel.lab.sources import releases
 from tools import patch_texts
 
 RELEASE = os.environ.get('LAB_RELEASE', '29.0.0')
-FILES = [runtime.ROOT / 'neutron' / name
+FILES = [places.ROOT / 'neutron' / name
          for name in ('messaging.conf', 'neutron.conf', 'ml2_conf.ini')]
 # Neutron 25 runs under eventlet, and its lab has no gunicorn.
 EVENTLET_SERVER = """\
@@ -42,7 +41,7 @@ class Server(fixtures.Fixture):
 
     def _setUp(self):
         self.folder = pathlib.Path(
-            self.useFixture(fixtures.TempDir(runtime.ROOT)).path)
+            self.useFixture(fixtures.TempDir(places.ROOT)).path)
         (self.folder / 'side.conf').write_text(
             f'[DEFAULT]\nhost = side{self.port}\n{self.config}')
         tree = self.folder / 'tree'
@@ -58,7 +57,7 @@ class Server(fixtures.Fixture):
             module = self.application.stem
         self.environ = {
             'HOME': str(self.folder), 'TMPDIR': str(self.folder),
-            'PYTHONPATH': f'{tree}:{runtime.PYTHON_HOOKS}',
+            'PYTHONPATH': f'{tree}:{places.PYTHON_HOOKS}',
             'OS_NEUTRON_CONFIG_FILES': ';'.join(
                 map(str, [*FILES, self.folder / 'side.conf']))}
         with (self.folder / 'log').open('wb') as log:
@@ -77,7 +76,7 @@ class Server(fixtures.Fixture):
             return [self.programs / 'python', '-c',
                     EVENTLET_SERVER.format(module=module, port=self.port)]
         (self.folder / 'gunicorn.py').write_text(
-            min(runtime.ROOT.glob('neutron*.gunicorn.py')).read_text() +
+            min(places.ROOT.glob('neutron*.gunicorn.py')).read_text() +
             f'workers = 1\nbind = "127.0.0.1:{self.port}"\n'
             f'wsgi_app = "{module}:application"\n')
         return [self.programs / 'gunicorn', '--config',

@@ -3,7 +3,7 @@
 from neutronclient.common import exceptions
 
 from neutron_segdel.lab import places
-from neutron_segdel.patch import families
+from neutron_segdel.patch import guard
 from tests.lab.inside import base
 
 
@@ -28,7 +28,7 @@ class Unfixed(Witness):
     def test_segment_delete_is_refused(self):
         error = self.assertRaises(exceptions.Conflict, self.play)
         # Neutron 16 names the port. 29, which may stand in, only counts it.
-        guard = (places.TREE / families.GUARD_FILE).read_text()
+        code = (places.TREE / guard.FILE).read_text()
         self.assertIn('still bound with ' + (
-            '1 port(s)' if 'with %s port(s)' in guard
+            '1 port(s)' if 'with %s port(s)' in code
             else f'port(s) {self.port}'), str(error))

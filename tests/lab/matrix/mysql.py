@@ -2,12 +2,13 @@
 
 import dataclasses
 
+from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab.processes import boot
 from neutron_segdel.lab.services import mariadb
 
-OPTIONS = ('--no-defaults', '--user=root', f'--datadir={runtime.ROOT}/mysql',
+OPTIONS = ('--no-defaults', '--user=root', f'--datadir={places.ROOT}/mysql',
            f'--socket={mariadb.SOCKET}', '--bind-address=127.0.0.1',
            '--character-set-server=utf8mb3', '--skip-log-bin',
            # The gate must be able to read the statements.

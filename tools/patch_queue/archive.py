@@ -1,0 +1,34 @@
+"""Write the queue so that every text that it has had can still be undone."""
+
+import pathlib
+
+from neutron_segdel.patch import ranges
+from neutron_segdel.patch import series
+
+
+def write_queue(texts: dict[pathlib.Path, str]) -> None:
+    before = {series.load(path): path.read_bytes()
+              for path in series.QUEUE.glob('*/*/*.patch')}
+    for path, text in texts.items():
+        if not path.exists() or path.read_bytes() != text.encode():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+            print(f'Wrote {path}')
+    series.load.cache_clear()
+    series.patch_files.cache_clear()
+
+    listed = {path for each in ranges.ALL for path in series.patch_files(each)}
+    for path in list(series.QUEUE.glob('*/*/*.patch')):
+        if path.resolve() not in listed:
+            path.unlink()
+            print(f'Removed {path}')
+    known = {commit.digest for commit in series.known()}
+    for commit, old in before.items():
+        if commit.digest not in known:
+            folder = series.ARCHIVE / commit.topic
+            folder.mkdir(exist_ok=True)
+            (folder / f'{commit.name}-{commit.digest}.patch').write_bytes(old)
+    for name in ranges.BY_NAME:
+        if [series.digests(name)] != series.history(name)[-1:]:
+            with series.LOG.open('a') as log:
+                print(name, *series.digests(name), file=log)
