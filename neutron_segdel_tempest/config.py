@@ -55,8 +55,9 @@ OPTIONS = [
                 help='Whether an SR-IOV agent maps network_physnet.'),
     cfg.BoolOpt('nova', default=False,
                 help='Whether the cloud has Nova and Placement, and Neutron '
-                     'logs in to both. Servers are made from [compute] '
-                     'image_ref and flavor_ref.'),
+                     'logs in to both. Nova needs [scheduler] '
+                     'query_placement_for_routed_network_aggregates. Servers '
+                     'are made from [compute] image_ref and flavor_ref.'),
     cfg.BoolOpt('heat', default=False,
                 help='Whether the cloud has Heat.'),
     cfg.IntOpt('heat_vlan_id', default=4000, min=1, max=4094,

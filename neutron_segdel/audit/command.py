@@ -64,7 +64,8 @@ def run(args: argparse.Namespace) -> int:
     if args.yes and not args.repair:
         raise errors.SegdelError('--yes answers only --repair; give both')
     with logins.plain_errors():
-        login = logins.log_in(args)
+        login = logins.log_in(args, needs_region=True)
+        findings.REGION.set(login.region)
         progress.say(f'{login}, reading')
         if not (agents := cloud_agents.read(login)):
             raise errors.SegdelError(
@@ -74,9 +75,13 @@ def run(args: argparse.Namespace) -> int:
         segment = None if args.segment is None else cloud.segment(args.segment)
         first = search.find(cloud, hosts, segment)
         found = search.confirm(login.api, hosts, first.found, segment)
-        assert first.tally
-        published = placement.Audit(login, hosts)
-        found += published.find(first.tally)
+    published, failure = placement.Audit(login, hosts), None
+    try:
+        with logins.plain_errors():
+            found += published.find(cloud)
+    except errors.SegdelError as error:
+        failure = error
+        published.not_read = [f'Placement and Nova, as {error}']
 
     queries = report.sql(segment)
     print(report.text(found, cloud.counts, first.not_judged, queries,
@@ -93,4 +98,7 @@ def run(args: argparse.Namespace) -> int:
             'repaired': repaired, 'read': cloud.counts,
             'not_judged': first.not_judged, 'not_read': published.not_read,
             'sql': queries})
+    if failure:
+        args.document['exit_status'] = errors.COULD_NOT_TELL
+        raise failure
     return int(args.document['exit_status'])

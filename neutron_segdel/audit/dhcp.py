@@ -3,6 +3,7 @@
 import collections
 from collections.abc import Iterator
 import ipaddress
+import shlex
 
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
@@ -12,7 +13,7 @@ Resource = inventories.Resource
 OWNER = 'network:dhcp'
 RESERVED_DEVICE_ID = 'reserved_dhcp_port'
 # Not "openstack network set --enable": with no change, it sends no request.
-REPAIR = 'segdel audit --repair'
+REPAIR = ('segdel', 'audit', '--repair')
 _RESTART = 'DHCP and DNS pause on each network while its dnsmasq restarts'
 SET_UP_AGAIN = findings.Remedy(
     findings.NO_DHCP_PORT,
@@ -98,7 +99,8 @@ class Coverage:
             state = 'its only DHCP port is reserved'
         hosting = self._cloud.hosting_agents(network_id)
         if hosting is None or any(each['id'] in hosting for each in able):
-            return SET_UP_AGAIN, state, [REPAIR]
+            return SET_UP_AGAIN, state, [
+                shlex.join([*REPAIR, *findings.region_flags()])]
         agent = min(able, key=lambda each: each['host'])
         cause = f'{state}; no working agent hosts it, but {agent["host"]} can'
         return SCHEDULE, cause, [findings.openstack(

@@ -87,6 +87,9 @@ class Hosts:
         return {host for host, binders in self._binders.items()
                 if any(binder.reaches(segment) for binder in binders)}
 
+    def with_l2_agent(self, among: set[str]) -> set[str]:
+        return {host for host in among if self._binders[host]}
+
     def binder_of(self, port: Resource) -> Binder | str:
         """What bound the port, or else why its segment cannot be judged."""
         vif_type = port['binding:vif_type']

@@ -1,6 +1,7 @@
 """A finding, and its remedy. A guess never gets a command that writes."""
 
 from collections.abc import Sequence
+import contextvars
 import dataclasses
 import re
 import shlex
@@ -19,6 +20,8 @@ BLOCKER = 'blocks the segment'
 # The order in which to mend them.
 KINDS = (RESERVED, DANGLING, SHARED_VLAN, NO_DHCP_PORT, WRONG_INVENTORY,
          ORPHAN, BLOCKER)
+# The one that is audited. The shell that runs a command may have another.
+REGION = contextvars.ContextVar('region', default='')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +58,11 @@ def make(remedy: Remedy, resource: str, item: Resource, detail: str,
 
 
 def openstack(*words: str) -> str:
-    return shlex.join(['openstack', *words])
+    return shlex.join(['openstack', *region_flags(), *words])
+
+
+def region_flags() -> list[str]:
+    return [f'--os-region-name={REGION.get()}'] if REGION.get() else []
 
 
 def mysql(statement: str) -> str:

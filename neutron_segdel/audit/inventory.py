@@ -52,6 +52,7 @@ class Reader:
                  network_ids: Collection[str] | None = None) -> None:
         self._api = api
         self._ids = None if network_ids is None else sorted(network_ids)
+        self.is_whole = network_ids is None
         self.counts: collections.Counter[str] = collections.Counter()
         self._now = time.time()
 

@@ -2,127 +2,140 @@
 
 from collections.abc import Collection
 import dataclasses
-import shlex
+import ipaddress
 from typing import Any
 
 from keystoneauth1 import exceptions
 
-from neutron_segdel.audit import addresses
 from neutron_segdel.audit import findings
-from neutron_segdel.cloud import paging
+from neutron_segdel.cloud import login as logins
 from neutron_segdel_tempest.common import inventory as published
 
-PREFIX = published.NAME.format('')
-# The first with a provider's aggregates, and with an aggregate's uuid.
-PLACEMENT_VERSION, COMPUTE_VERSION = '1.1', '2.41'
+Resource = findings.Resource
+# The first that list an aggregate's members, and a compute node's uuid.
+PLACEMENT_VERSION, COMPUTE_VERSION = '1.3', '2.53'
 
 
-@dataclasses.dataclass
-class Held:
-    """For one segment."""
-
-    has_provider: bool = False
-    counts: addresses.Counts | None = None
-    # The uuids of the provider's aggregates.
-    member_of: Collection[str] = ()
-    aggregate: findings.Resource | None = None
-    is_joined: bool = False
+@dataclasses.dataclass(frozen=True)
+class Provider:
+    # The uuids of its aggregates, which Nova may not know.
+    aggregates: list[str]
+    # The compute hosts in those: where Nova would put a server.
+    hosts: set[str]
 
 
-def _get(service: Any, version: str, path: str, key: str) -> Any:
+def _get(service: Any, version: str, path: str, key: str) -> Resource:
     response = service.get(path, microversion=version, raise_exc=True,
                            headers={'Accept': 'application/json'})
     try:
-        return response.json()[key]
-    except (ValueError, LookupError, TypeError) as error:
-        raise paging.NotNeutron(
-            f'the answer to GET {path} has no {key}') from error
+        if isinstance(response.json()[key], list):
+            return dict(response.json())
+    except (ValueError, LookupError, TypeError):
+        pass
+    raise OSError(f'the answer to GET {path} has no list of {key}')
 
 
-def _segment_id(item: findings.Resource) -> str:
-    name: str = item['name']
-    return name.removeprefix(PREFIX) if name.startswith(PREFIX) else ''
+class Reader:
+    def __init__(self, login: logins.Login) -> None:
+        self._login = login
+        # With this read, a later 404 is about a provider, not a wrong URL.
+        self._placement('?name=any', 'resource_providers')
+        self.aggregates: list[Resource] = _get(
+            login.compute, COMPUTE_VERSION, '/os-aggregates',
+            'aggregates')['aggregates']
+        self._host_of = self._read_nodes()
+        self.hosts = set(self._host_of.values())
 
+    def _read_nodes(self) -> dict[str, str]:
+        """By provider. A host's name need not be its hypervisor's."""
+        nodes: dict[str, Resource] = {}
+        query = ''
+        while True:
+            page = _get(self._login.compute, COMPUTE_VERSION,
+                        f'/os-hypervisors/detail{query}', 'hypervisors')
+            new = {node['id']: node for node in page['hypervisors']
+                   if node['id'] not in nodes}
+            nodes.update(new)
+            if not (new and page.get('hypervisors_links')):
+                # Ironic's nodes are not wired as their service's host is.
+                return {key: node['service']['host']
+                        for key, node in nodes.items()
+                        if node.get('hypervisor_type') != 'ironic'}
+            query = f'?marker={list(new)[-1]}'
 
-def read(placement: Any, compute: Any,
-         only: Collection[str] | None = None) -> dict[str, Held]:
-    """By segment id. Neutron names both after the segment."""
-    def of_provider(path: str, key: str) -> Any:
-        return _get(placement, PLACEMENT_VERSION, f'/resource_providers{path}',
-                    key)
+    def _placement(self, path: str, key: str) -> list[Any]:
+        return list(_get(self._login.placement, PLACEMENT_VERSION,
+                         f'/resource_providers{path}', key)[key])
 
-    held: dict[str, Held] = {}
-    for provider in of_provider('', 'resource_providers'):
-        key = provider['uuid']
-        if key != _segment_id(provider) or only and key not in only:
-            continue
+    def provider(self, segment_id: str) -> Provider | None:
+        """Nova finds it by the segment's id, whatever its name."""
         try:
-            inventory = of_provider(f'/{key}/inventories', 'inventories').get(
-                published.RESOURCE_CLASS)
-            held[key] = Held(
-                True, inventory and addresses.Counts(inventory['total'],
-                                                     inventory['reserved']),
-                of_provider(f'/{key}/aggregates', 'aggregates'))
+            uuids = self._placement(f'/{segment_id}/aggregates', 'aggregates')
         except exceptions.NotFound:
-            continue  # It has just been deleted.
-    aggregates = _get(compute, COMPUTE_VERSION, '/os-aggregates', 'aggregates')
-    for aggregate in aggregates:
-        key = _segment_id(aggregate)
-        if findings.is_id(key) and (not only or key in only):
-            held.setdefault(key, Held()).aggregate = aggregate
-    # One that an operator has renamed, or put in its place, does as well.
-    live = {aggregate['uuid'] for aggregate in aggregates}
-    for each in held.values():
-        each.is_joined = not live.isdisjoint(each.member_of)
-    return held
+            return None
+        members = self._placement(f'?member_of=in:{",".join(uuids)}',
+                                  'resource_providers') if uuids else []
+        return Provider(uuids, {self._host_of[each['uuid']] for each in members
+                                if each['uuid'] in self._host_of})
 
-
-def compute_hosts(compute: Any) -> set[str]:
-    return {service['host'] for service in _get(
-        compute, COMPUTE_VERSION, '/os-services?binary=nova-compute',
-        'services')}
+    def named_aggregates(self) -> dict[str, Resource]:
+        """Those that Neutron has made, by their segment's id."""
+        prefix = published.NAME.format('')
+        return {key: each for each in self.aggregates if findings.is_id(
+            key := each['name'].removeprefix(prefix)) and key != each['name']}
 
 
 def _provider(*words: str) -> str:
     return findings.openstack('resource', 'provider', *words)
 
 
-def removal(key: str, held: Held) -> list[str]:
-    commands = []
-    if held.aggregate:
-        aggregate = str(held.aggregate['id'])
-        commands += [findings.openstack('aggregate', 'remove', 'host', '--',
-                                        aggregate, host)
-                     for host in held.aggregate['hosts']]
-        commands.append(findings.openstack('aggregate', 'delete', aggregate))
-    return commands + [_provider('delete', key)] * held.has_provider
+def removal(key: str, aggregate: Resource,
+            provider: Provider | None) -> list[str]:
+    """Placement may be shared, so a provider must be this aggregate's."""
+    name = aggregate['name']
+    return [
+        *(findings.openstack('aggregate', 'remove', 'host', '--', name, host)
+          for host in aggregate['hosts'] or ()),
+        findings.openstack('aggregate', 'delete', name),
+        *[_provider('delete', key)] * bool(
+            provider and provider.aggregates == [aggregate['uuid']])]
 
 
-def completion(key: str, held: Held, hosts: Collection[str]) -> list[str]:
-    """What makes the provider and its aggregate, in Neutron's own order."""
+def completion(key: str, subnets: list[Resource], provider: Provider | None,
+               aggregate: Resource | None,
+               hosts: Collection[str]) -> list[str]:
+    """These only add. ``aggregate`` is Neutron's own for that segment."""
     name, commands = published.NAME.format(key), []
-    if not held.has_provider:
-        commands.append(_provider('create', '--uuid', key, name))
-    if held.is_joined and not held.aggregate:
-        return commands
-    if not held.aggregate:
+    if not provider:
+        # Nova reads no inventory, but Neutron fails on a provider with none.
+        commands += [_provider('create', '--uuid', key, name), _provider(
+            'inventory', 'set', key, '--resource=IPV4_ADDRESS:max_unit=1',
+            f'--resource=IPV4_ADDRESS:total={max(1, _addresses(subnets))}')]
+    if not aggregate:
         commands.append(findings.openstack('aggregate', 'create', name))
-    if not held.is_joined:
+    member_of = provider.aggregates if provider else []
+    if not aggregate or aggregate['uuid'] not in member_of:
         uuid = findings.openstack(
             f'--os-compute-api-version={COMPUTE_VERSION}', 'aggregate', 'show',
             '-f', 'value', '-c', 'uuid', name)
-        commands.append(
-            f'openstack --os-placement-api-version={PLACEMENT_VERSION} '
-            f'resource provider aggregate set --aggregate "$({uuid})" '
-            f'{shlex.quote(key)}')
-    present = held.aggregate['hosts'] if held.aggregate else ()
-    return commands + [
+        commands.append(findings.openstack(
+            f'--os-placement-api-version={PLACEMENT_VERSION}', 'resource',
+            'provider', 'aggregate', 'set', key,
+            *(f'--aggregate={each}' for each in member_of))
+            + f' --aggregate="$({uuid})"')
+    present = set(aggregate['hosts'] or ()) if aggregate else set()
+    commands += [
         findings.openstack('aggregate', 'add', 'host', '--', name, host)
-        for host in sorted(hosts) if host not in present]
+        for host in sorted({*hosts} - present)]
+    # Nova has such a host in the aggregate, and has failed to tell Placement.
+    return commands or ['nova-manage placement sync_aggregates']
 
 
-def recount(key: str, counts: addresses.Counts) -> str:
-    # Each port takes one address, which is all that Neutron lets Nova ask for.
-    return _provider('inventory', 'set', '--amend', key, *(
-        f'--resource={published.RESOURCE_CLASS}:{name}={value}'
-        for name, value in {**counts._asdict(), 'max_unit': 1}.items()))
+def _addresses(subnets: list[Resource]) -> int:
+    """As Neutron counts them: the IPv4 pools, and their gateways."""
+    return sum(bool(subnet['gateway_ip']) + sum(
+        int(ipaddress.ip_address(pool['end'])) + 1 -
+        int(ipaddress.ip_address(pool['start']))
+        for pool in subnet['allocation_pools'])
+        for subnet in subnets
+        if subnet['ip_version'] == 4 and subnet['allocation_pools'])

@@ -1,28 +1,38 @@
-"""Segments that Placement has wrong, and what outlives a segment there."""
+"""Segments whose servers Nova cannot place, and what outlives a segment.
+
+Nova reads no inventory. It takes the aggregates of each segment's resource
+provider, and refuses a network on which a segment with a subnet has none.
+"""
 
 from collections.abc import Iterator
 import time
 
 from keystoneauth1 import exceptions
 
-from neutron_segdel.audit import addresses
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
 from neutron_segdel.audit import nova
 from neutron_segdel.cloud import login as logins
-from neutron_segdel_tempest.common import inventory as published
 
 # Seconds, for Neutron's workers to send the batches that they still hold.
 SETTLE_TIME = 6
-CORRECT = findings.Remedy(
+PUBLISH = findings.Remedy(
     findings.WRONG_INVENTORY,
-    'Nova is told too many or too few addresses, or none. Publish what '
-    "Neutron's subnets and ports add up to. If they change before you do, "
-    'audit again.')
-REMOVE = findings.Remedy(
-    findings.ORPHAN,
-    'Its segment is gone, or has no IPv4 address left. Remove it.')
+    'With routed scheduling on, Nova refuses every boot on the network. Add '
+    'what is missing.')
+ADD_HOSTS = findings.Remedy(
+    findings.WRONG_INVENTORY,
+    "With routed scheduling on, Nova puts none of the segment's servers on "
+    'those hosts. Add them, unless you took them out yourself.')
+STRAY_HOSTS = findings.Remedy(
+    findings.WRONG_INVENTORY,
+    'Nova may put a server there, whose port then fails to bind. Unless a '
+    'driver with no agent binds it, take those hosts out.', guess=True)
+REMOVE = findings.Remedy(findings.ORPHAN, 'Its segment is gone. Remove it.')
+REVIEW = findings.Remedy(
+    findings.ORPHAN, 'Its segment is gone, but someone has given it metadata. '
+    'Remove it if nothing uses that.', guess=True)
 
 
 class Audit:
@@ -31,86 +41,83 @@ class Audit:
         # What it did not look at, and why.
         self.not_read: list[str] = []
 
-    def find(self, tally: addresses.Tally) -> list[findings.Finding]:
-        try:
-            return self._confirmed(tally)
-        except exceptions.CatalogException:
-            why = 'the catalog lacks one of the two'
-        except (exceptions.Forbidden, exceptions.Unauthorized):
-            why = 'this login may not read one of the two'
-        except (exceptions.ClientException, OSError) as error:
-            why = f'a request failed: {error}'
-        self.not_read.append(f'Placement and Nova, as {why}')
-        return []
-
-    def _confirmed(self, tally: addresses.Tally) -> list[findings.Finding]:
-        """A suspect counts if Neutron has not changed around a second read."""
+    def find(self, cloud: inventories.Inventory) -> list[findings.Finding]:
+        """A suspect counts if it is the same in a second, later read."""
         login = self._login
-        if not login.access and not login.placement.endpoint_override:
-            raise exceptions.EmptyCatalog
-        wanted, held = tally.counts(), nova.read(login.placement,
-                                                 login.compute)
-        suspects = {key for key in {*wanted, *held}
-                    if _fault(wanted.get(key), held.get(key, nova.Held()))}
+        try:
+            if not login.access and not login.placement.endpoint_override:
+                raise exceptions.EmptyCatalog
+            suspects = list(self._look(cloud))
+        except exceptions.CatalogException:
+            self.not_read = [
+                'Placement and Nova, as the catalog lacks one of the two']
+            return []
         if not suspects:
             return []
-        before = self._recount(suspects).counts()
         time.sleep(SETTLE_TIME)
-        held = nova.read(login.placement, login.compute, suspects)
-        tally = self._recount(suspects)
-        wanted = tally.counts()
-        busy = {key for key in suspects if before.get(key) != wanted.get(key)}
-        self.not_read += [f'the inventory of segment {key}, as it is changing'
-                          for key in sorted(busy)]
-        return list(self._describe(sorted(suspects - busy), tally, held))
+        notes, self.not_read = self.not_read, []
+        again = list(self._look(inventories.Inventory(
+            login.api, {each.network_id for each in suspects} - {''}),
+            {each.id for each in suspects}))
+        self.not_read = notes + [
+            f'segment {each.id} in Nova, as it is changing'
+            for each in again if each not in suspects]
+        return [each for each in again if each in suspects]
 
-    def _recount(self, keys: set[str]) -> addresses.Tally:
-        """Asks by segment, as one may be newer than the audit's first list."""
-        api, ids = self._login.api, sorted(keys)
-        cloud = inventories.Inventory(api, {
-            segment['network_id']
-            for start in range(0, len(ids), inventories.IDS_IN_A_REQUEST)
-            for segment in api.list_segments(
-                id=ids[start:start + inventories.IDS_IN_A_REQUEST],
-                fields=['id', 'network_id'])['segments']})
-        tally = addresses.Tally(cloud)
-        for port in cloud.read('ports'):
-            tally.look_at(port)
-        return tally
-
-    def _describe(self, keys: list[str], tally: addresses.Tally,
-                  held: dict[str, nova.Held]) -> Iterator[findings.Finding]:
-        cloud, wanted = tally.cloud, tally.counts()
+    def _look(self, cloud: inventories.Inventory,
+              only: set[str] | None = None) -> Iterator[findings.Finding]:
+        reader = nova.Reader(self._login)
+        named = reader.named_aggregates()
         segments = {segment['id']: segment for found in cloud.segments.values()
                     for segment in found}
-        computes = nova.compute_hosts(self._login.compute)
-        for key in keys:
-            has = held.get(key, nova.Held())
-            if not (fault := _fault(wanted.get(key), has)):
-                continue
-            segment = segments.get(key, {
-                'id': key, 'name': published.NAME.format(key),
-                'network_id': ''})
-            item = {'project_id': '',
-                    **cloud.networks.get(segment['network_id'], {}), **segment}
-            if key not in wanted:
-                yield findings.make(REMOVE, 'segment', item, fault,
-                                    *nova.removal(key, has))
-                continue
-            commands = [] if has.counts and has.is_joined else (
-                nova.completion(key, has,
-                                self._hosts.reaching(segment) & computes))
-            if has.counts != wanted[key]:
-                commands.append(nova.recount(key, wanted[key]))
-            yield findings.make(CORRECT, 'segment', item, fault, *commands)
+        subnets: dict[str, list[findings.Resource]] = {}
+        for subnet in cloud.subnets.values():
+            subnets.setdefault(subnet['segment_id'], []).append(subnet)
+        for key in sorted(subnets.keys() & segments.keys()):
+            if only is None or key in only:
+                network = cloud.networks[segments[key]['network_id']]
+                yield from self._judge({**network, **segments[key]},
+                                       subnets[key], reader, named.get(key))
+        for key in sorted(named.keys() - segments.keys()):
+            # Asked by id, as it may be newer than the list.
+            if (cloud.is_whole if only is None else key in only) and (
+                    not self._login.api.list_segments(id=key)['segments']):
+                yield _orphan(key, named[key], reader.provider(key))
+
+    def _judge(self, segment: findings.Resource,
+               subnets: list[findings.Resource], reader: nova.Reader,
+               own: findings.Resource | None) -> Iterator[findings.Finding]:
+        key, provider = segment['id'], reader.provider(segment['id'])
+        wanted = self._hosts.reaching(segment) & reader.hosts
+        usable = provider.hosts if provider else set()
+        missing = ', '.join(sorted(wanted - usable))
+        commands = nova.completion(key, subnets, provider, own, wanted)
+        is_neutrons = provider and own and own['uuid'] in provider.aggregates
+        if not (provider and provider.aggregates):
+            yield findings.make(
+                PUBLISH, 'segment', segment,
+                'in no aggregate' if provider else 'no resource provider',
+                *commands)
+        elif missing and (is_neutrons or not wanted & usable):
+            yield findings.make(ADD_HOSTS, 'segment', segment,
+                                f'its aggregates lack {missing}', *commands)
+        elif missing:
+            self.not_read.append(f'why the aggregates that you gave segment '
+                                 f'{key} lack {missing}')
+        if stray := sorted(self._hosts.with_l2_agent(usable) - wanted):
+            yield findings.make(
+                STRAY_HOSTS, 'segment', segment,
+                f'its aggregates have {", ".join(stray)}, whose agents do not '
+                'reach it', findings.openstack('aggregate', 'list', '--long'))
 
 
-def _fault(wanted: addresses.Counts | None, held: nova.Held) -> str:
-    if not wanted:
-        return ' and '.join(['its resource provider'] * held.has_provider +
-                            ['its aggregate'] * bool(held.aggregate))
-    if not held.has_provider:
-        return f'no resource provider; should have {wanted}'
-    if held.counts != wanted:
-        return f'{held.counts or "no inventory"}; should have {wanted}'
-    return '' if held.is_joined else 'in no aggregate'
+def _orphan(key: str, aggregate: findings.Resource,
+            provider: nova.Provider | None) -> findings.Finding:
+    item = {'id': key, 'name': aggregate['name'], 'project_id': '',
+            'network_id': ''}
+    if aggregate.get('metadata'):
+        return findings.make(
+            REVIEW, 'segment', item, 'its aggregate',
+            findings.openstack('aggregate', 'show', aggregate['name']))
+    return findings.make(REMOVE, 'segment', item, 'its aggregate',
+                         *nova.removal(key, aggregate, provider))

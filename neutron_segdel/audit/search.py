@@ -5,7 +5,6 @@ import dataclasses
 import time
 from typing import Any
 
-from neutron_segdel.audit import addresses
 from neutron_segdel.audit import bindings
 from neutron_segdel.audit import blockers
 from neutron_segdel.audit import dhcp
@@ -25,7 +24,6 @@ class Outcome:
     found: list[findings.Finding]
     # How many ports' segments could not be judged, for each reason.
     not_judged: dict[str, int]
-    tally: addresses.Tally | None = None
 
 
 def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
@@ -34,22 +32,20 @@ def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
     dangling, coverage = (bindings.Bindings(cloud, hosts),
                           dhcp.Coverage(cloud, hosts))
     blocking = blockers.Blockers(cloud, hosts, segment) if segment else None
-    tally = addresses.Tally(cloud)
     found: list[findings.Finding] = []
     bound: collections.Counter[str] = collections.Counter()
     for port in cloud.read('ports'):
         if port['network_id'] in cloud.networks:
             bound[port['network_id']] += inventories.is_bound(port)
-            tally.look_at(port)
             found += dangling.look_at(port)
             found += coverage.look_at(port)
             found += blocking.look_at(port) if blocking else ()
     found += vlans.shared(cloud, bound)
     # The repair audits again, so it comes after the other remedies.
     found += sorted(coverage.unserved(),
-                    key=lambda each: dhcp.REPAIR in each.commands)
+                    key=lambda each: each.remedy == dhcp.SET_UP_AGAIN.text)
     found += blocking.subnets() if blocking else ()
-    return Outcome(found, dict(dangling.not_judged.most_common()), tally)
+    return Outcome(found, dict(dangling.not_judged.most_common()))
 
 
 def confirm(api: Any, hosts: drivers.Hosts, found: list[findings.Finding],

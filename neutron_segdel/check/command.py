@@ -47,7 +47,7 @@ _AT_STAKE = {
     'SLAAC teardown': 'a routed SLAAC subnet may not delete',
     'VLAN race': 'two networks may be given the same VLAN',
     'routed DHCP': 'a change to a routed network may stop its DHCP',
-    catalog.INVENTORY: 'Nova may be told wrongly where addresses are free',
+    catalog.INVENTORY: 'Nova may refuse every boot on a routed network',
 }
 
 APPLY = 'run "segdel patch apply" on each controller'

@@ -74,7 +74,7 @@ def plain_errors() -> Iterator[None]:
             f'a request to the cloud failed: {_line(error)}') from error
 
 
-def log_in(args: argparse.Namespace) -> Login:
+def log_in(args: argparse.Namespace, needs_region: bool = False) -> Login:
     cloud = settings.load(args)
     if cloud.config['auth_type'] in ('password', 'v3password'):
         _check_password_login(cloud.get_auth_args())
@@ -88,21 +88,38 @@ def log_in(args: argparse.Namespace) -> Login:
             'this login has no project, which the networks need; set '
             'project_name or OS_PROJECT_NAME')
     region = cloud.get_region_name('network') or ''
+    if access and needs_region and not region:
+        region = _only_region(access.service_catalog)
     interface = cloud.get_interface('network') or 'public'
     api = transport.Client(
         session, cloud.get_endpoint('network') or session.get_endpoint(
             service_type=cloud.get_service_type('network'),
             service_name=cloud.get_service_name('network'),
             region_name=region or None, interface=interface))
-    return Login(api, access, region, *(
-        _adapter(cloud, session, name) for name in ('placement', 'compute')))
+    # Regions may share a Placement, but each has its own Nova.
+    return Login(api, access, region,
+                 _adapter(cloud, 'placement',
+                          cloud.get_region_name('placement') or region),
+                 _adapter(cloud, 'compute', region))
 
 
-def _adapter(cloud: Any, session: Any, service: str) -> adapter.Adapter:
+def _only_region(catalog: Any) -> str:
+    regions = {endpoint.region_name or ''
+               for service in ('network', 'compute')
+               for endpoint in catalog.get_endpoint_data_list(
+                   service_type=service, interface=None)}
+    if len(regions) > 1:
+        raise errors.SegdelError(
+            f'this cloud has the regions {", ".join(sorted(regions))}; name '
+            'one with --os-region-name')
+    return min(regions, default='')
+
+
+def _adapter(cloud: Any, service: str, region: str) -> adapter.Adapter:
     return adapter.Adapter(
-        session, service_type=cloud.get_service_type(service),
+        cloud.get_session(), service_type=cloud.get_service_type(service),
         service_name=cloud.get_service_name(service),
-        region_name=cloud.get_region_name(service) or None,
+        region_name=region or None,
         interface=cloud.get_interface(service) or 'public',
         endpoint_override=cloud.get_endpoint(service))
 

@@ -105,6 +105,11 @@ class Cloud(fixtures.Fixture):
         return self.api.create_subnet(
             **self._routed_subnet_fields(segment), **fields)['subnet']
 
+    def create_routed_subnets(self, segments: list[Resource]) -> None:
+        self.api.create_bulk_subnets(subnets=[
+            {**self._routed_subnet_fields(segment), 'enable_dhcp': False}
+            for segment in segments])
+
     def create_port(self, network: Resource) -> Resource:
         return self.api.create_port(network_id=network['id'])['port']
 
@@ -113,8 +118,7 @@ class Cloud(fixtures.Fixture):
                           **fields: Any) -> Resource:
         fields.update({'binding:host_id': host,
                        'binding:vnic_type': vnic_type})
-        port = self.api.create_port(network_id=network['id'],
-                                      **fields)['port']
+        port = self.api.create_port(network_id=network['id'], **fields)['port']
         if not is_bound(port):
             raise report.Inconclusive(
                 'A port failed to bind; check the physnets in [segdel] and '
@@ -164,7 +168,7 @@ class Cloud(fixtures.Fixture):
         return calls.attempt(
             f'PUT /v2.0/subnets/{subnet["id"]}',
             lambda: self.api.update_subnet(subnet['id'],
-                                               segment_id=segment['id']))
+                                           segment_id=segment['id']))
 
     def attempt_vlan_change(self, network: Resource, vlan: int) -> calls.Call:
         return calls.attempt(

@@ -1,7 +1,6 @@
-"""What Neutron publishes about a segment, in Placement and in Nova."""
+"""What Nova schedules a segment's servers by, as Neutron has published it."""
 
-import dataclasses
-import ipaddress
+import json
 import time
 from typing import Any
 
@@ -10,53 +9,42 @@ from tempest.lib import exceptions
 from neutron_segdel_tempest.common import cloud as clouds
 from neutron_segdel_tempest.common import waiters
 
-RESOURCE_CLASS = 'IPV4_ADDRESS'
 NAME = 'Neutron segment id {}'
+HEADERS = {'OpenStack-API-Version': 'placement 1.1',
+           'Accept': 'application/json', 'Content-Type': 'application/json'}
 # Seconds with no change. Each API worker sends a batch every two seconds, so a
 # right value may be passing; and a wrong one may only be slow.
 QUIET_IF_RIGHT = 5
 QUIET_IF_WRONG = 20
 
-
-@dataclasses.dataclass(frozen=True)
-class Published:
-    has_provider: bool = False
-    total: int = 0
-    reserved: int = 0
-    # None if there is no aggregate.
-    hosts: tuple[str, ...] | None = None
+# The hosts of its aggregate, or None if Nova finds no aggregate for it.
+Hosts = list[str] | None
 
 
-def count(subnet: clouds.Resource) -> tuple[int, int]:
-    """Its addresses, and how many of them its gateway and DHCP take."""
-    pooled = sum(int(ipaddress.ip_address(pool['end'])) -
-                 int(ipaddress.ip_address(pool['start'])) + 1
-                 for pool in subnet['allocation_pools'])
-    if not pooled:
-        return 0, 0
-    gateway = int(bool(subnet['gateway_ip']))
-    return pooled + gateway, gateway + subnet['enable_dhcp']
-
-
-def read(manager: Any, segment: clouds.Resource) -> Published:
-    aggregates = manager.aggregates_client.list_aggregates()['aggregates']
-    hosts = next((tuple(sorted(each['hosts'])) for each in aggregates
-                  if each['name'] == NAME.format(segment['id'])), None)
+def read(manager: Any, segment: clouds.Resource) -> Hosts:
     try:
-        found = (manager.resource_providers_client
-                 .list_resource_provider_inventories(segment['id'])
-                 ['inventories'].get(RESOURCE_CLASS, {}))
+        _, body = manager.resource_providers_client.get(
+            f'resource_providers/{segment["id"]}/aggregates', headers=HEADERS)
     except exceptions.NotFound:
-        return Published(hosts=hosts)
-    return Published(True, found.get('total', 0), found.get('reserved', 0),
-                     hosts)
+        return None
+    return next((
+        sorted(each['hosts'])
+        for each in manager.aggregates_client.list_aggregates()['aggregates']
+        if each['name'] == NAME.format(segment['id']) and
+        json.loads(body)['aggregates']), None)
 
 
-def wait_until_quiet(manager: Any, segment: clouds.Resource,
-                     right: Published) -> Published:
+def make_bare_provider(manager: Any, segment: clouds.Resource) -> None:
+    """As an operator may. Neutron deletes it with the segment."""
+    manager.resource_providers_client.post('resource_providers', json.dumps(
+        {'uuid': segment['id'], 'name': clouds.new_name()}), headers=HEADERS)
+
+
+def wait_until_quiet(manager: Any, segments: list[clouds.Resource],
+                     right: list[Hosts]) -> list[Hosts]:
     last, since = None, 0.0
 
-    def is_quiet(seen: Published) -> bool:
+    def is_quiet(seen: list[Hosts]) -> bool:
         nonlocal last, since
         if seen != last:
             last, since = seen, time.monotonic()
@@ -64,5 +52,5 @@ def wait_until_quiet(manager: Any, segment: clouds.Resource,
             QUIET_IF_RIGHT if seen == right else QUIET_IF_WRONG)
 
     return waiters.wait_for(
-        f'the inventory of segment {segment["id"]} to stop changing',
-        lambda: read(manager, segment), is_quiet)
+        "the segments' aggregates to stop changing",
+        lambda: [read(manager, segment) for segment in segments], is_quiet)

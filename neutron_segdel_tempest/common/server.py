@@ -29,6 +29,8 @@ class Server(fixtures.Fixture):
         self.addCleanup(self.delete)
         built = self._wait_for('ACTIVE', 'ERROR')
         self.status = built['status']
+        # Only if it runs there.
+        self.host = self.status == 'ACTIVE' and built['OS-EXT-SRV-ATTR:host']
         self.fault = built.get('fault', {}).get('message', '')
 
     def delete(self) -> None:

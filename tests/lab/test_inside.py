@@ -58,7 +58,7 @@ class InsideTest(base.TestCase):
         self.run_inside(
             f'--neutron 29.0.0 --with nova --config {self.config()}',
             'workbench.Healthy', 'workbench.Ranges', 'inventory.Scenarios',
-            'inventory.Patched', 'inventory.HalfUpgraded', 'inventory.Stock')
+            'inventory.Patched', 'inventory.Stock')
 
     def config(self):
         (self.tmp / 'mine.ini').write_bytes(workbench.CONFIG.encode())

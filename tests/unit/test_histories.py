@@ -6,10 +6,10 @@ import ddt
 
 from tests import base
 from tests.lab.histories import checker
-from tests.lab.histories import cloud
 from tests.lab.histories import generator
 from tests.lab.histories import history as histories
 from tests.lab.histories import network
+from tests.lab.histories import nova
 from tests.lab.histories import player
 from tests.lab.histories import search
 from tests.lab.histories.network import Record
@@ -52,16 +52,19 @@ class HistoriesTest(base.TestCase):
         self.assertNotEqual(list(generator.generate(3, 5)),
                             list(generator.generate(13, 5)))
 
-    def test_a_long_run_takes_every_step_in_ten_batches(self):
-        generated = list(generator.generate(0, 300))
-        verbs = {step.split()[0].replace('-', '_') for history in generated
+    def test_long_runs_take_every_step(self):
+        verbs = {step.split()[0].replace('-', '_')
+                 for backend in ('agents', 'nova', 'ovn')
+                 for history in generator.generate(0, 300, backend)
                  for step in history.steps}
         self.assertEqual(
             {name for name in vars(network.Network) if name[0] != '_'} -
-            {'take', 'list', 'delete'}, verbs - set(histories.CLOUD_VERBS))
+            {'take', 'list', 'delete', 'RESERVE'},
+            verbs - set(histories.CLOUD_VERBS))
         self.assertEqual(set(histories.CLOUD_VERBS),
-                         verbs & set(vars(cloud.Cloud)))
-        self.assertEqual(12, len(histories.batches(generated)))
+                         verbs & set(dir(nova.Cloud)))
+        self.assertEqual(12,
+                         len(histories.batches(generator.generate(0, 300))))
 
     def test_printed_history_is_read_back(self):
         test = dataclasses.replace(ROUTED, expected=('no stall',), name='x')

@@ -1,4 +1,4 @@
-"""Nova schedules by what Neutron publishes, so that must follow a teardown."""
+"""A server boots on each segment that has a subnet, and only on its hosts."""
 
 from tempest import config
 from tempest.lib import decorators
@@ -12,53 +12,46 @@ from neutron_segdel_tempest.common import waiters
 from neutron_segdel_tempest.tests.scenario import base
 
 CONF = config.CONF
-# Enough that most API workers have deleted one.
-EARLIER_NETWORKS = 8
 
 
 class InventoryTest(base.SegmentTest):
 
     @decorators.idempotent_id('3b0f5d7e-91c4-4a68-b2de-6f1a8c47e905')
     def test_inventory_counts_each_address_once(self) -> None:
-        """After networks were deleted: a subnet, three ports, a subnet."""
-        for _ in range(EARLIER_NETWORKS):
-            self.cloud.api.delete_network(
-                self.cloud.api.create_network(
-                    name=cloud.new_name())['network']['id'])
-        _, segment = self.cloud.create_segmented_network()
+        """A count that Placement refuses costs no other segment its boots."""
+        first, by_hand, last = (self.cloud.create_segmented_network()[1]
+                                for _ in range(3))
+        # With no inventory, there is nothing to add its addresses to.
+        inventory.make_bare_provider(self.os_admin, by_hand)
 
-        first = self.create_subnet(segment)
-        for _ in range(3):
-            self.create_port(first)
-        second = self.create_subnet(segment)
+        # In one request, so that one API worker reports them in one batch.
+        self.cloud.create_routed_subnets([first, by_hand, last])
 
-        self.assert_published(segment, first, second, ports=3)
+        self.assert_published(first, last)
+        self.boot(last, uuid=last['network_id'])
 
     @decorators.idempotent_id('a7c2e914-5d3b-4f80-9e61-0b8d42f7c3a6')
     def test_inventory_follows_the_last_subnet(self) -> None:
-        """It outlives a replaced subnet and a refusal, but not the last."""
-        _, segment = self.cloud.create_segmented_network()
+        """Servers boot after it is replaced, and after a refused delete."""
+        network, segment = self.cloud.create_segmented_network()
         old = self.create_subnet(segment)
-        port = self.create_port(old)
-        self.assert_published(segment, old, ports=1)
-
-        self.cloud.api.delete_port(port['id'])
-        self.cloud.api.delete_subnet(old['id'])
-        new = self.create_subnet(segment)
-        self.assert_refused(segment, self.cloud.delete_segment(segment))
-        self.assert_published(segment, new)
-
-        self.cloud.api.delete_subnet(new['id'])
         self.assert_published(segment)
+
+        self.cloud.api.delete_subnet(old['id'])
+        self.create_subnet(segment)
+        self.assert_refused(segment, self.cloud.delete_segment(segment))
+
+        self.assert_published(segment)
+        self.boot(segment, uuid=network['id'])
 
     @decorators.idempotent_id('d51e8b36-07af-4c29-a3f4-92c6e5b10d78')
     def test_server_goes_to_the_segment_that_is_left(self) -> None:
         """An operator empties one of two segments, and deletes it."""
         network, (kept, doomed), subnets = self.create_two_segments()
-        self.assert_published(kept, subnets[0])
-        self.assert_published(doomed, subnets[1])
+        self.assert_published(kept, doomed)
         ports = [self.create_port(subnet) for subnet in subnets]
-        _, leaving = (self.boot(port=port['id']) for port in ports)
+        self.boot(kept, port=ports[0]['id'])
+        leaving = self.boot(doomed, port=ports[1]['id'])
 
         refusal = self.cloud.delete_segment(doomed)
         self.assert_refused(doomed, refusal)
@@ -70,10 +63,9 @@ class InventoryTest(base.SegmentTest):
         segment_delete = self.cloud.delete_segment(doomed)
         self.assert_deleted(doomed, [], subnet_delete, segment_delete)
 
-        self.assert_published(doomed)
-        self.assert_published(kept, subnets[0])
+        self.assert_published(kept, gone=doomed)
         [port] = self.cloud.api.list_ports(
-            device_id=self.boot(uuid=network['id']).id)['ports']
+            device_id=self.boot(kept, uuid=network['id']).id)['ports']
         self.assertEqual([subnets[0]['id']],
                          [ip['subnet_id'] for ip in port['fixed_ips']])
 
@@ -100,28 +92,32 @@ class InventoryTest(base.SegmentTest):
             network_id=subnet['network_id'],
             fixed_ips=[{'subnet_id': subnet['id']}])['port'])
 
-    def boot(self, **network: str) -> servers.Server:
+    def boot(self, segment: cloud.Resource, **network: str) -> servers.Server:
         server: servers.Server = self.cloud.useFixture(
             servers.Server(self.os_admin, **network))
-        if server.status != 'ACTIVE':
-            # The inventory has been seen to be right, so the cause is Nova's.
+        if server.host not in self.compute_hosts(segment):
+            # The aggregates have been seen to be right, so the cause is Nova.
             raise report.Inconclusive(
-                f'Server {server.id} did not boot: {server.fault}')
+                f"Server {server.id} did not boot on the segment's hosts. Is "
+                '[scheduler] query_placement_for_routed_network_aggregates on '
+                f'in Nova? It is {server.status}: {server.fault}')
         return server
 
-    def assert_published(self, segment: cloud.Resource,
-                         *subnets: cloud.Resource, ports: int = 0) -> None:
-        """``ports`` is the number of those that no server or agent owns."""
-        right = inventory.Published()
-        if subnets:
-            totals, reserved = zip(*map(inventory.count, subnets), strict=True)
-            computes = self.os_admin.services_client.list_services(
-                binary='nova-compute')['services']
-            right = inventory.Published(
-                True, sum(totals), sum(reserved) + ports, tuple(sorted(
-                    hosts.mapping(self.agents, segment['physical_network']) &
-                    {service['host'] for service in computes})))
-        seen = inventory.wait_until_quiet(self.os_admin, segment, right)
-        if seen != right:
-            self.fail(f'Segment {segment["id"]} should have {right}, but has '
-                      f'{seen}.')
+    def compute_hosts(self, segment: cloud.Resource) -> list[str]:
+        services = self.os_admin.services_client.list_services(
+            binary='nova-compute')['services']
+        return sorted(hosts.mapping(self.agents, segment['physical_network']) &
+                      {service['host'] for service in services})
+
+    def assert_published(self, *live: cloud.Resource,
+                         gone: cloud.Resource | None = None) -> None:
+        segments = [*live, *filter(None, [gone])]
+        right = [None if each is gone else self.compute_hosts(each)
+                 for each in segments]
+        seen = inventory.wait_until_quiet(self.os_admin, segments, right)
+        for segment, wanted, has in zip(segments, right, seen, strict=True):
+            if has != wanted:
+                self.fail(
+                    f'Nova should find the hosts {wanted} for segment '
+                    f'{segment["id"]}, but finds {has}. With None, it refuses '
+                    'every boot on the network.')

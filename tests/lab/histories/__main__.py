@@ -17,11 +17,17 @@ from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.processes import boot
 from neutron_segdel.lab.processes import launcher
 from tests import base
-from tests.lab.histories import cloud as clouds
+from tests.lab.histories import agents
 from tests.lab.histories import generator
 from tests.lab.histories import history as histories
+from tests.lab.histories import nova
+from tests.lab.histories import ovn
 from tests.lab.histories import search as searches
 from tools import patch_texts
+
+CLOUDS = {'agents': agents.Cloud, 'nova': nova.Cloud, 'ovn': ovn.Cloud}
+# Of the generated histories. With fewer, finding no harm means little.
+LEAST_COMPARED = 0.8
 
 
 def parse_arguments(words):
@@ -30,6 +36,8 @@ def parse_arguments(words):
     parser.add_argument('files', metavar='FILE', nargs='*', type=pathlib.Path)
     parser.add_argument('--neutron', choices=('25.2.3', '29.0.0'),
                         default='29.0.0')
+    parser.add_argument('--with', dest='backend', choices=CLOUDS,
+                        default='agents')
     parser.add_argument('--text', choices=patch_texts.ALL, default='patched')
     parser.add_argument('--seed', type=int, default=0)
     parser.add_argument('--count', type=int,
@@ -57,12 +65,17 @@ def work(cloud, args):
         print(history, end='\n\n', flush=True)
         if args.shrink:
             print(searches.shrink(history, search.still_harmful), end='\n\n')
-    for history in search.explore(generator.generate(args.seed, args.count)):
+    for history in search.explore(generator.generate(args.seed, args.count,
+                                                     args.backend)):
         if args.shrink:
             history = searches.shrink(history, search.still_harmful)
         print(history, end='\n\n', flush=True)
     print(*(f'# {count} {what}' for what, count in search.counts.items()),
           sep='\n', flush=True)
+    if search.counts['compared'] < int(LEAST_COMPARED * args.count):
+        progress.say('too few histories could be compared')
+        return errors.BROKEN if search.counts[
+            'worse than stock'] else errors.COULD_NOT_TELL
     return int(bool(search.counts['failed'] or
                     search.counts['worse than stock']))
 
@@ -71,13 +84,14 @@ def run(spec, command, logs):
     """Inside the namespaces. ``command`` starts with the caller's folder."""
     os.chdir(command[0])
     os.environ['PATH'] += f':{places.SYSTEM_PATH}'
-    cloud = clouds.Cloud(spec, logs)
-    boot.run_lab(cloud.lab, lambda: work(cloud, parse_arguments(command[1:])))
+    args = parse_arguments(command[1:])
+    cloud = CLOUDS[args.backend](spec, logs)
+    boot.run_lab(cloud.lab, lambda: work(cloud, args))
 
 
 def main():
-    spec = specs.Spec(parse_arguments(sys.argv[1:]).neutron, 'stock',
-                      ['second-host'])
+    args = parse_arguments(sys.argv[1:])
+    spec = specs.Spec(args.neutron, 'stock', CLOUDS[args.backend].EXTRAS)
     launcher.check(spec)
     logs = launcher.new_log_folder()
     os.environ['PYTHONPATH'] = str(base.CHECKOUT)

@@ -174,6 +174,9 @@ def visit(clients):
         return True
 
     exchange(sockets, questions, take)
+    for client in clients:
+        if client.name_servers and 'DNS' not in client.facts:
+            client.facts.append('dead DNS')
     return [client.facts for client in clients]
 
 

@@ -6,8 +6,6 @@ from tests.lab.histories import history as histories
 
 BATCH = 25
 HOSTS = ('lab', 'lab', 'second')
-PLACES = {'physnet0': 6, 'physnet2': 6, 'physnet3': 5, 'flat': 2, 'vxlan': 1}
-KINDS = {'ipv4': 7, 'dhcpv6': 2, 'stateless': 0.5, 'slaac': 0.5}
 # The steps before the first network, and those that come between a network's.
 PLOTS = (
     ((), ('servers stock', 'agents stock')),
@@ -26,18 +24,35 @@ PLOTS = (
     ((), ('scheduling manual, drain lab, drain second, servers stock',)),
 )
 METADATA = ('off', 'forced', 'isolated')
+DNSMASQ = ('plain', 'plain', 'plain', 'plain', 'no-dns')
+NOVA_PLOTS = (
+    ((), ('servers patched',)),
+    (('compute second absent',), ('compute second present', 'servers stock')),
+    (('servers stock',), ('servers patched', 'map lab physnet3')),
+    ((), ('unmap lab physnet2', 'map second physnet2')),
+)
+OVN_PLOTS = (
+    (('switches per-segment',), ('servers patched',)),
+    ((), ('servers stock',)),
+    (('switches per-segment',), ('servers stock',)),
+    (('switches per-segment', 'servers stock'), ('servers patched',)),
+)
 
 
-def generate(seed, count):
-    """Any twelve batches in a row have every plot."""
+def generate(seed, count, backend='agents'):
+    """As many batches in a row as there are plots have every one."""
+    plots, kind = {'agents': (PLOTS, Network), 'ovn': (OVN_PLOTS, OvnNetwork),
+                   'nova': (NOVA_PLOTS, NovaNetwork)}[backend]
     for number, start in enumerate(range(0, count, BATCH)):
-        dice = random.Random(f'{seed}/{number}')
-        before, between = PLOTS[(seed + number) % len(PLOTS)]
+        dice, turn = random.Random(f'{seed}/{number}'), seed + number
+        before, between = plots[turn % len(plots)]
         host = dice.choice(HOSTS)
-        before += (f'metadata {METADATA[(seed + number) % len(METADATA)]}',)
+        if backend == 'agents':
+            before += (f'metadata {METADATA[turn % len(METADATA)]}',
+                       f'dnsmasq {DNSMASQ[turn % len(DNSMASQ)]}')
         flats = histories.FLAT_PHYSNETS
         for index in range(start, min(start + BATCH, count)):
-            network = Network(dice, flats)
+            network = kind(dice, flats)
             steps = [*before, *network.beginning()]
             for step in between:
                 steps += [*network.changes(),
@@ -52,6 +67,11 @@ def generate(seed, count):
 
 class Network:
     """Knows just enough of a network to draw steps that mostly succeed."""
+
+    PLACES = {'physnet0': 6, 'physnet2': 6, 'physnet3': 5, 'flat': 2,
+              'vxlan': 1}
+    KINDS = {'ipv4': 7, 'dhcpv6': 2, 'stateless': 0.5, 'slaac': 0.5,
+             'no-pool': 0.5}
 
     def __init__(self, dice, flats):
         self.dice, self.flats = dice, flats
@@ -75,6 +95,9 @@ class Network:
     def change(self):
         if not self.is_up:
             return self.toggle_network()
+        return self.draw(self.moves())()
+
+    def moves(self):
         moves = {self.add_subnet: 7, self.add_segment: 0.5, self.drain: 4,
                  self.host: 1, self.toggle_network: 0.5}
         if self.subnets:
@@ -87,7 +110,7 @@ class Network:
             moves[self.change_vlan] = 0.5
             if len(self.subnets) == 1 and not self.is_routed:
                 moves[self.give_segment] = 10
-        return self.draw(moves)()
+        return moves
 
     def new_demand(self):
         """A new subnet, and an agent that reaches it."""
@@ -102,7 +125,8 @@ class Network:
         return f'{prefix}{self.names}'
 
     def add_segment(self):
-        place = self.draw({place: weight for place, weight in PLACES.items()
+        place = self.draw({place: weight
+                           for place, weight in self.PLACES.items()
                            if place != 'flat' or self.flats})
         self.flats -= place == 'flat'
         taken = [number for where, number in self.segments.values()
@@ -120,10 +144,13 @@ class Network:
         if self.is_routed and self.segments:
             segment = self.draw({name: 1 if name in used else 3
                                  for name in self.segments})
-        name, kind = self.new_name('subnet'), self.draw(KINDS)
-        dhcp = self.draw({'ipv4': {'on': 6, 'off': 1},
+        name, kind = self.new_name('subnet'), self.draw(self.KINDS)
+        dhcp = self.draw({'ipv4': {'on': 6, 'off': 1}, 'no-pool': {'off': 1},
                           'dhcpv6': {'on': 1, 'off': 1}}.get(kind, {'on': 1}))
         self.subnets[name] = segment, dhcp
+        if kind == 'no-pool':
+            return [f'add-subnet {name} ipv4 {segment} {dhcp}',
+                    f'drop-pool {name}']
         return [f'add-subnet {name} {kind} {segment} {dhcp}']
 
     def any_subnet(self):
@@ -173,3 +200,58 @@ class Network:
 
     def delete_port(self):
         return [f'delete-port {self.dice.choice(HOSTS)}']
+
+
+class OvnNetwork(Network):
+    PLACES = {'physnet0': 6, 'physnet1': 3, 'geneve': 1}
+
+    def moves(self):
+        return {**super().moves(), self.drain: 0, self.host: 0,
+                self.delete_port: 0, self.add_segment: 2,
+                self.retire_segment: 5 * bool(self.segments)}
+
+    def retire_segment(self):
+        name = self.dice.choice(list(self.segments))
+        doomed = [subnet for subnet, (segment, _) in self.subnets.items()
+                  if segment == name]
+        for subnet in doomed:
+            del self.subnets[subnet]
+        del self.segments[name]
+        return [*(f'delete-subnet {subnet}' for subnet in doomed),
+                f'delete-segment {name}']
+
+
+class NovaNetwork(OvnNetwork):
+    """With what an operator does by hand."""
+
+    PLACES = {'physnet0': 1, 'physnet2': 1, 'physnet3': 1}
+    KINDS = {'ipv4': 5, 'no-pool': 4, 'dhcpv6': 1}
+
+    def __init__(self, dice, flats):
+        super().__init__(dice, flats)
+        self.is_routed = True
+
+    def beginning(self):
+        count = self.draw({1: 2, 2: 1})
+        return [*(step for _ in range(count) for step in self.add_segment()),
+                *self.add_subnet(), *self.changes()]
+
+    def moves(self):
+        if not self.segments:
+            return {self.add_segment: 1}
+        if not self.subnets:
+            return {self.add_subnet: 1}
+        return {self.add_subnet: 5, self.delete_subnet: 3, self.by_hand: 5,
+                self.replace_subnet: 1, self.retire_segment: 0.5,
+                self.add_port: 4, self.drop_pool: 0.5}
+
+    def by_hand(self):
+        verb = self.draw({'own-aggregate': 4, 'reserve': 2,
+                          'lose-aggregate': 1})
+        return [f'{verb} {self.subnets[self.any_subnet()][0]}']
+
+    def add_port(self):
+        return [f'add-port {self.any_subnet()}']
+
+    def drop_pool(self):
+        return [f'drop-pool {self.any_subnet()}']

@@ -1,6 +1,8 @@
 """One history's network: a method for each step, and what came of them."""
 
 import dataclasses
+import ipaddress
+import uuid
 
 IPV6_MODES = {'dhcpv6': 'dhcpv6-stateful', 'stateless': 'dhcpv6-stateless',
               'slaac': 'slaac'}
@@ -21,11 +23,15 @@ class Missing(Exception):
 
 
 class Network:
+    RESERVE = 100
+
     def __init__(self, cloud, slot, flat_physnets):
         self.cloud, self.flat_physnets = cloud, flat_physnets
         self.first_id = 1000 + 10 * slot
         self.id, self.ids, self.record = None, {}, Record()
         self.is_over = False
+        # What the operator has made in Nova and Placement, by segment.
+        self.racks, self.reserves = {}, set()
 
     def take(self, step):
         verb, *words = step.split()
@@ -54,7 +60,7 @@ class Network:
         if place == 'flat':
             fields = {'network_type': 'flat',
                       'physical_network': self.flat_physnets.pop()}
-        elif place == 'vxlan':
+        elif place in ('vxlan', 'geneve'):
             fields['network_type'] = fields.pop('physical_network')
         if self.id:
             return self._create('segment', name, fields)
@@ -98,6 +104,38 @@ class Network:
                 {'destination': HOST_ROUTES[subnet['ip_version']],
                  'nexthop': subnet['gateway_ip']}])
         raise Missing
+
+    def drop_pool(self, name):
+        return self._update('subnet', self._id(name), allocation_pools=[])
+
+    def add_port(self, name):
+        for subnet in self.list('subnets', f'name={name}'):
+            address = ipaddress.ip_network(subnet['cidr'])[
+                200 + len(self.record.statuses)]
+            return self._create('port', 'port', {
+                'name': 'client', 'security_groups': [],
+                'fixed_ips': [{'ip_address': str(address)}]})
+        raise Missing
+
+    def own_aggregate(self, name):
+        for segment in self.list('segments', f'id={self._id(name)}'):
+            self.racks[name] = rack, hosts = (f'rack-{uuid.uuid4()}',
+                                              self.cloud.reaching(segment))
+            return self.cloud.nova.put_in_a_rack(segment['id'], rack, hosts)
+        raise Missing
+
+    def lose_aggregate(self, name):
+        aggregate = f'Neutron segment id {self._id(name)}'
+        if not self.cloud.nova.aggregate(aggregate):
+            raise Missing
+        return self.cloud.nova.delete_aggregate(aggregate)
+
+    def reserve(self, name):
+        if name in self.reserves or not self.cloud.nova.inventory(
+                self._id(name)):
+            raise Missing
+        self.reserves.add(name)
+        return self.cloud.nova.reserve(self._id(name), self.RESERVE)
 
     def set_network(self, state):
         return self._update('network', self.id, admin_state_up=state == 'up')

@@ -56,7 +56,7 @@ class View:
                 if not (name := names.get(fact.removeprefix('route to '))):
                     continue
                 fact = f'route to {name}'
-            if fact == 'open DNS':
+            if fact in ('open DNS', 'dead DNS'):
                 self.record.bad.append(f'{fact} on {host}')
             else:
                 self.record.good.append(
@@ -98,7 +98,7 @@ def _processes(program, host, network):
 
 
 def observe(cloud, views):
-    for host, physnets in cloud.wanted.physnets.items():
+    for host, physnets in cloud.physnets.items():
         switch_ports = cloud.switch_ports(host)
         visits = [(view, *each) for view in views
                   for each in view.clients(physnets, switch_ports)]
@@ -117,7 +117,7 @@ def observe(cloud, views):
 
 
 def note_leftovers(cloud, deleted):
-    for host in cloud.wanted.physnets:
+    for host in cloud.physnets:
         namespaces = cloud.namespaces(host)
         for network in deleted:
             left = [program for program in ('dnsmasq', 'haproxy')

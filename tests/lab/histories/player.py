@@ -4,10 +4,8 @@ from concurrent import futures
 import contextlib
 import itertools
 
-from tests.lab.histories import cloud as clouds
 from tests.lab.histories import history as histories
 from tests.lab.histories import network as networks
-from tests.lab.histories import observer
 from tests.lab.histories import rest
 
 RESTLESS = 'endless resyncs'
@@ -17,7 +15,7 @@ CLIENT_THREADS = 3
 class Player:
     def __init__(self, cloud, batch):
         self.cloud, self.batch = cloud, batch
-        flat_physnets = list(clouds.FLAT)
+        flat_physnets = list(histories.FLAT)
         self.networks = [networks.Network(cloud, slot, flat_physnets)
                          for slot in range(len(batch))]
 
@@ -34,7 +32,7 @@ class Player:
             self.logs = {
                 host: [stack.enter_context(path.open())
                        for path in self.cloud.agent_logs(host)]
-                for host in clouds.PHYSNETS}
+                for host in self.cloud.agent_hosts}
             for log in itertools.chain(*self.logs.values()):
                 log.seek(0, 2)
             self.wait_for_rest()
@@ -65,20 +63,11 @@ class Player:
         return [each for each in self.networks if each.id and not each.is_over]
 
     def finish(self):
-        views = list(self.pool.map(observer.View, self.living()))
-        self.wait_for_rest()
-        observer.observe(self.cloud, [view for view in views
-                                      if not view.network.is_over])
-        # A shrunk history may have lost the step that undoes these.
-        for host in clouds.PHYSNETS:
-            self.cloud.start(host)
-        self.cloud.take(*(
-            f'enable {each["host"]}'
-            for each in self.cloud.get('agents', 'admin_state_up=false')))
+        self.cloud.observe(self.living(), self.pool, self.wait_for_rest)
         deleted = self.living()
         list(self.pool.map(networks.Network.delete, deleted))
         self.wait_for_rest()
-        observer.note_leftovers(self.cloud, deleted)
+        self.cloud.note_leftovers(deleted)
 
     def wait_for_rest(self):
         by_id = {network.id: network for network in self.networks}
@@ -91,4 +80,4 @@ class Player:
         for host, key in rest.wait(self.cloud, self.logs, retire):
             if key in by_id:
                 by_id[key].record.bad.append(f'stall on {host}')
-        self.cloud.remove_stranded_ports()
+        self.cloud.tidy()

@@ -29,7 +29,8 @@ class Search:
     def play_on_stock_once(self, batch):
         if not self.saved:
             return self.play(batch, 'stock')
-        key = repr([self.cloud.lab.spec.version, *(h.steps for h in batch)])
+        spec = self.cloud.lab.spec
+        key = repr([spec.version, spec.extras, *(h.steps for h in batch)])
         path = self.saved / f'{hashlib.sha256(key.encode()).hexdigest()}.json'
         if not path.exists():
             path.write_text(json.dumps(list(map(
@@ -47,7 +48,9 @@ class Search:
                 self.counts['played'] += 1
                 if not checker.can_compare(stock, ours):
                     self.counts['failed on stock before their end'] += 1
-                elif harms := checker.harms(history, stock, ours):
+                    continue
+                self.counts['compared'] += 1
+                if harms := checker.harms(history, stock, ours):
                     suspects.append(dataclasses.replace(
                         history, expected=tuple(harms)))
                 elif checker.harms(history, ours, stock):

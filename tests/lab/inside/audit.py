@@ -1,6 +1,5 @@
 """The audit command, on healthy clouds and behind proxies."""
 
-import contextlib
 import json
 import os
 import re
@@ -19,17 +18,16 @@ ENDLESS = json.dumps({'ports': [], 'ports_links': [
 
 
 class AuditTest(check.CheckTest):
-    def audit(self, *flags, status, answer=''):
+    def audit(self, *flags, status, answer='', **changes):
         # Spares the minute that an audit gives to a new subnet.
         base.query("UPDATE standardattributes SET updated_at = '2020-01-01' "
                    "WHERE resource_type IN ('networks', 'subnets')")
         self.said = self.call(
             outer.SEGDEL, 'audit', '--json=out.json', *flags, status=status,
-            input=answer, env=self.environ(), cwd=self.tmp)
+            input=answer, env=self.environ(**changes), cwd=self.tmp)
         self.assert_no_secret(self.said.stdout + self.said.stderr)
-        with contextlib.suppress(FileNotFoundError):
-            return sorted((each['kind'], each['id'], each['guess'])
-                          for each in self.json()['findings'])
+        return sorted((each['kind'], each['id'], each['guess'])
+                      for each in self.json().get('findings', ()))
 
     def paste(self, status=0, **placeholders):
         """Run the commands that the last audit printed, as they stand."""

@@ -55,6 +55,17 @@ class CheckTest(base.TestCase):
         for secret in self.secrets:
             self.assertNotIn(secret, said)
 
+    def add_endpoints(self, region, service_type, **urls):
+        login, keystone = base.login(), os.environ['OS_AUTH_URL']
+        [service] = login.get(
+            f'{keystone}/services?type={service_type}').json()['services']
+        login.post(f'{keystone}/regions', json={'region': {'id': region}})
+        for interface, url in urls.items():
+            made = login.post(f'{keystone}/endpoints', json={'endpoint': {
+                'service_id': service['id'], 'region_id': region,
+                'interface': interface, 'url': url}}).json()['endpoint']
+            self.addCleanup(login.delete, f'{keystone}/endpoints/{made["id"]}')
+
     def json(self):
         return json.loads((self.tmp / 'out.json').read_text())
 

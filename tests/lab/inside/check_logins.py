@@ -56,17 +56,6 @@ class Unfixed(LoginTest):
 
 @ddt.ddt
 class Stock(LoginTest):
-    def add_endpoints(self, region, **urls):
-        login = base.login()
-        [service] = login.get(
-            f'{KEYSTONE}/services?type=network').json()['services']
-        login.post(f'{KEYSTONE}/regions', json={'region': {'id': region}})
-        for interface, url in urls.items():
-            made = login.post(f'{KEYSTONE}/endpoints', json={'endpoint': {
-                'service_id': service['id'], 'region_id': region,
-                'interface': interface, 'url': url}}).json()['endpoint']
-            self.addCleanup(login.delete, f'{KEYSTONE}/endpoints/{made["id"]}')
-
     def first_endpoint(self):
         login = base.login()
         return login.auth.get_access(login).service_catalog.get_endpoints(
@@ -104,10 +93,10 @@ class Stock(LoginTest):
     @ddt.data('internal', ['internal', 'public'])
     def test_interface_with_no_region(self, interface):
         inner = self.useFixture(proxy.Proxy(lambda *_: None))
-        self.add_endpoints(self.tmp.name, internal=inner.url)
+        self.add_endpoints(self.tmp.name, 'network', internal=inner.url)
         # Keystone lists endpoints by their random ids.
         while self.first_endpoint()['interface'] == 'internal':
-            self.add_endpoints(uuid.uuid4().hex, admin=NOWHERE)
+            self.add_endpoints(uuid.uuid4().hex, 'network', admin=NOWHERE)
         self.write_cloud(interface=interface)
         self.assert_outcome('holds', '--os-cloud=mine')
         # The scenario's, and two questions to the servers.
@@ -115,7 +104,7 @@ class Stock(LoginTest):
 
     def test_region_beside_a_named_cloud(self):
         two = self.useFixture(proxy.Proxy(lambda *_: None))
-        self.add_endpoints('Two', public=two.url)
+        self.add_endpoints('Two', 'network', public=two.url)
         self.write_cloud(region_name='RegionOne')
         self.assertIn('As admin, in project admin, at http://127.0.0.1:9696 '
                       '(region RegionOne)', self.plan())

@@ -1,22 +1,23 @@
-"""With Nova: each order that Placement has got wrong, forced by two servers.
+"""With Nova: where servers boot, on a patched and a stock API server.
 
 The lab is patched. Stock is a server beside it, and shows each fault.
 """
 
+import os
 import pathlib
-import time
+import uuid
 
 from neutronclient.v2_0 import client
 from oslo_concurrency import lockutils
 
 from tests.lab.inside import audit
 from tests.lab.inside import base
+from tests.lab.inside import nova
+from tests.lab.inside import proxy
 from tests.lab.inside import side_server
 
 NAME = 'Neutron segment id {}'
 IN_TURNS = pathlib.Path(__file__).with_name('batch_turns.py')
-# Neutron sends a batch every two seconds, and later on a busy machine.
-QUIET_SECONDS = 8
 
 
 class Scenarios(base.TestCase):
@@ -26,7 +27,7 @@ class Scenarios(base.TestCase):
 
 
 class InventoryTest(audit.AuditTest):
-    text, application = None, IN_TURNS
+    text, application = os.environ.get('LAB_TEXT'), IN_TURNS
 
     @classmethod
     def setUpClass(cls):
@@ -37,38 +38,26 @@ class InventoryTest(audit.AuditTest):
     def setUp(self):
         super().setUp()
         self.admin, self.lab = base.login(), self.api
+        self.nova = nova.Nova(self.admin)
         self.api = self.side = client.Client(
             session=self.admin, endpoint_override=self.server.url)
 
-    def request(self, service, method, path, **options):
-        return self.admin.request(path, method, **options,
-                                  endpoint_filter={'service_type': service})
-
     def look(self, segment):
-        """Its total and reserve, and the hosts of its aggregate."""
-        found = self.request(
-            'placement', 'GET', f'/resource_providers/{segment}/inventories/'
-            'IPV4_ADDRESS', raise_exc=False).json()
-        return found.get('total'), found.get('reserved'), next((
-            each['hosts'] for each in self.request(
-                'compute', 'GET', '/os-aggregates').json()['aggregates']
-            if each['name'] == NAME.format(segment)), None)
+        """The hosts that Nova would take for it, or None for no aggregate."""
+        return self.nova.hosts_for(segment)
 
-    def once_quiet(self, segment):
-        last, since = None, 0
+    def wait_until_published(self, segment):
+        self.wait_for('aggregate and inventory', lambda: self.look(segment) and
+                      self.nova.inventory(segment))
 
-        def is_quiet():
-            nonlocal last, since
-            if (seen := self.look(segment)) != last:
-                last, since = seen, time.monotonic()
-            return time.monotonic() - since > QUIET_SECONDS
-
-        self.wait_for('quiet inventory', is_quiet)
-        return last
-
-    def wait_until_published(self, segment, reserved):
-        self.wait_for('inventory of one /24',
-                      lambda: self.look(segment) == (254, reserved, ['lab']))
+    def flush(self):
+        """Wait until this server has sent all that it had, and one more."""
+        network = self.network
+        for _ in range(2):
+            marker = self.new_segment()
+            self.add_subnet(marker, 9)
+            self.wait_until_published(marker)
+        self.network = network
 
     def batches_held(self):
         return lockutils.lock('turn', external=True,
@@ -79,37 +68,47 @@ class InventoryTest(audit.AuditTest):
         return self.api.list_segments(
             network_id=self.network)['segments'][0]['id']
 
-    def add_subnet(self, segment, number):
-        return self.create_subnet(self.network, segment_id=segment,
-                                  cidr=f'10.0.{number}.0/24',
-                                  enable_dhcp=False)
+    def add_subnet(self, segment, number, **fields):
+        return self.create_subnet(self.network, **{
+            'segment_id': segment, 'cidr': f'10.0.{number}.0/24',
+            'enable_dhcp': False, **fields})
 
-    def add_port(self, subnet):
-        return self.create_port(self.network,
-                                fixed_ips=[{'subnet_id': subnet}])['id']
+    def add_port(self, subnet, number):
+        return self.create_port(self.network, fixed_ips=[
+            {'subnet_id': subnet, 'ip_address': f'10.0.{number}.99'}])['id']
 
-    def after_a_network_was_deleted(self):
-        self.api.delete_network(
-            self.api.create_network({'network': {}})['network']['id'])
+    def drop_pool(self, subnet):
+        self.api.update_subnet(subnet, {'subnet': {'allocation_pools': []}})
+        return subnet
+
+    def published_segment(self):
         segment = self.new_segment()
-        first = self.add_subnet(segment, 1)
-        for _ in range(3):
-            self.add_port(first)
-        self.add_subnet(segment, 2)
+        self.subnet = self.add_subnet(segment, 1)
+        self.wait_until_published(segment)
         return segment
 
     def with_its_subnet_replaced(self):
         """The new subnet is reported before the old one's delete."""
-        segment = self.new_segment()
-        old = self.add_subnet(segment, 1)
-        port = self.add_port(old)
-        self.wait_until_published(segment, reserved=2)
+        segment = self.published_segment()
         with self.batches_held():
-            self.side.delete_port(port)
-            self.side.delete_subnet(old)
+            self.side.delete_subnet(self.subnet)
             self.api = self.lab
             self.add_subnet(segment, 2)
-            self.once_quiet(segment)
+            self.wait_for('second subnet', lambda: self.nova.inventory(
+                segment)['total'] > 254)
+        self.api = self.side
+        self.flush()
+        return segment
+
+    def deleted_before_its_subnet_is_reported(self):
+        segment = self.new_segment()
+        with self.batches_held():
+            self.lab.delete_subnet(self.add_subnet(segment, 1))
+            self.lab.delete_segment(segment)
+            self.api = self.lab
+            self.flush()
+        self.api = self.side
+        self.flush()
         return segment
 
     def on_a_host_without_compute(self):
@@ -125,90 +124,118 @@ class InventoryTest(audit.AuditTest):
         self.add_subnet(segment, 1)
         return segment
 
-    def boot(self):
-        """Return the status of a new server on the network."""
-        [image] = self.request('image', 'GET', '/v2/images').json()['images']
-        path = '/servers/' + self.request('compute', 'POST', '/servers', json={
-            'server': {'name': 'one', 'imageRef': image['id'], 'flavorRef': 1,
-                       'networks': [{'uuid': self.network}]}}
-        ).json()['server']['id']
-
-        def status():
-            return self.request('compute', 'GET', path, raise_exc=False).json(
-            ).get('server', {}).get('status')
-
-        self.addCleanup(self.wait_for, 'delete', lambda: not status())
-        self.addCleanup(self.request, 'compute', 'DELETE', path)
-        self.wait_for('end of the build', lambda: status() != 'BUILD')
-        return status()
+    def by_hand_in_a_rack(self):
+        """Its only subnet has no pool, so Neutron publishes nothing."""
+        segment = self.published_segment()
+        self.drop_pool(self.subnet)
+        self.wait_for('end of its provider',
+                      lambda: self.nova.aggregates_of(segment) is None)
+        self.nova.put_in_a_rack(segment, f'rack-{segment}', ['lab'])
+        return segment
 
 
 class Patched(InventoryTest):
-    def test_network_delete_doubles_nothing(self):
-        self.assertEqual((508, 5, ['lab']),
-                         self.once_quiet(self.after_a_network_was_deleted()))
-        self.assertEqual([], self.audit(status=0))
-        self.assertEqual([], self.json()['not_read'])
-
     def test_replaced_subnet(self):
-        self.assertEqual((254, 1, ['lab']),
-                         self.once_quiet(self.with_its_subnet_replaced()))
-        self.assertEqual('ACTIVE', self.boot())
+        self.with_its_subnet_replaced()
+        self.assertEqual('lab', self.nova.boot(uuid=self.network))
 
-    def test_host_without_compute(self):
-        self.assertEqual((254, 1, ['lab']),
-                         self.once_quiet(self.on_a_host_without_compute()))
+    def test_what_is_gone_or_has_no_compute(self):
+        segment = self.on_a_host_without_compute()
+        gone = self.deleted_before_its_subnet_is_reported()
+        self.assertEqual({'lab'}, self.look(segment))
+        self.assertIsNone(self.look(gone))
 
+    def test_subnet_with_no_pool_keeps_the_provider(self):
+        segment = self.published_segment()
+        self.add_port(self.drop_pool(self.add_subnet(segment, 2)), 2)
+        self.api.delete_subnet(self.subnet)
+        self.flush()
+        self.assertEqual({'lab'}, self.look(segment))
 
-class HalfUpgraded(InventoryTest):
-    text, application = 'stock', None
+    def test_what_the_operator_made_stays(self):
+        reserved = self.published_segment()
+        self.nova.reserve(reserved, 10)
+        self.add_port(self.subnet, 1)
+        by_hand = self.by_hand_in_a_rack()
+        port = self.add_port(self.subnet, 1)
+        self.flush()
+        self.assertEqual((1 + 10 + 1, {'lab'}), (
+            self.nova.inventory(reserved)['reserved'], self.look(by_hand)))
 
-    def test_stock_and_patched_take_turns(self):
-        """A count must not include a difference that stock has yet to send."""
-        segment = self.new_segment()
-        subnet = self.add_subnet(segment, 1)
-        self.wait_until_published(segment, reserved=1)
-        for number, api in enumerate([self.side, self.lab] * 2, 2):
-            self.api = api
-            self.add_port(subnet)
-            self.add_subnet(segment, number)
-        self.assertEqual((5 * 254, 5 + 4, ['lab']), self.once_quiet(segment))
+        self.api.delete_port(port)
+        self.api.delete_subnet(self.subnet)
+        self.api.delete_segment(by_hand)
+        self.flush()
+        self.assertEqual(['lab'],
+                         self.nova.aggregate(f'rack-{by_hand}')['hosts'])
 
 
 class Stock(InventoryTest):
     text = 'stock'
 
-    def test_each_fault_and_its_remedy(self):
-        """In this order, as a server counts twice after its first delete."""
-        half_made = self.on_a_host_without_compute()
-        self.assertEqual((None, None), self.once_quiet(half_made)[:2])
+    def test_scenario_sees_a_lost_batch(self):
+        self.add_endpoints('Stock', 'network', public=self.server.url)
+        said = self.run_scenario(
+            'inventory.InventoryTest.test_inventory_counts_each_address_once',
+            '[network]\nregion = Stock\n', status=1)
+        self.assertIn('but finds None', said)
 
+    def test_each_outage_and_its_remedy(self):
         lost = self.with_its_subnet_replaced()
-        self.assertEqual((None, None, None), self.once_quiet(lost))
-        self.assertEqual('ERROR', self.boot())
-        unserved, self.api = self.network, self.side
+        self.assertIsNone(self.nova.boot(uuid=self.network))
+        networks = [self.network]
+        orphan = self.deleted_before_its_subnet_is_reported()
 
-        doubled = self.after_a_network_was_deleted()
-        self.assertEqual((2 * 508, 2 * 5, ['lab']), self.once_quiet(doubled))
+        only_ipv6 = self.new_segment()
+        self.add_subnet(only_ipv6, 0, ip_version=6, cidr='2001:db8::/64')
+        networks.append(self.network)
 
-        orphan = self.new_segment()
-        self.add_subnet(orphan, 1)
-        self.once_quiet(orphan)
-        # As when a worker dies with its last batch unsent.
-        base.query('DELETE FROM subnets WHERE segment_id = %s', orphan)
-        base.query('DELETE FROM networksegments WHERE id = %s', orphan)
+        lacks_host = self.published_segment()
+        self.nova.empty(NAME.format(lacks_host))
+        self.assertIsNone(self.nova.boot(uuid=self.network))
+        networks.append(self.network)
+
+        # Its aggregate is lost, and it is in one that Nova does not know.
+        no_aggregate, theirs = self.published_segment(), str(uuid.uuid4())
+        self.nova.delete_aggregate(NAME.format(no_aggregate))
+        self.nova.set_aggregates(no_aggregate, [theirs])
+        networks.append(self.network)
+
+        self.by_hand_in_a_rack()
+        self.nova.reserve(self.published_segment(), 10)
+        # As another region's would be, in a shared Placement.
+        elsewhere = str(uuid.uuid4())
+        self.nova.make_provider(elsewhere, NAME.format(elsewhere))
+        self.nova.set_aggregates(in_placement := self.published_segment(),
+                                 [self.nova.placement_only_aggregate()])
+        self.nova.delete_aggregate(NAME.format(in_placement))
 
         self.assertEqual(
             [('orphan in Nova', orphan, False),
-             *(('wrong inventory', segment, False)
-               for segment in sorted([half_made, lost, doubled]))],
+             *(('wrong inventory', segment, False) for segment in sorted(
+                 [lost, only_ipv6, lacks_host, no_aggregate]))],
             self.audit(status=1))
+        self.assertNotRegex(self.said.stdout,
+                            r'openstack (?!--os-region-name=RegionOne)')
         self.paste()
 
-        self.assertEqual(
-            [(254, 1, ['lab']), (254, 1, ['lab']), (508, 5, ['lab']),
-             (None, None, None)],
-            list(map(self.look, (half_made, lost, doubled, orphan))))
         self.assertEqual([], self.audit(status=0))
-        self.network = unserved
-        self.assertEqual('ACTIVE', self.boot())
+        self.assertIn(theirs, self.nova.aggregates_of(no_aggregate))
+        self.assertIsNone(self.look(orphan))
+        self.assertEqual(['lab'] * 4, [self.nova.boot(uuid=network)
+                                       for network in networks])
+
+    def test_placement_that_fails(self):
+        front = self.useFixture(proxy.Proxy(lambda *_: (500, {}, b'')))
+        network = self.create_network('physnet0')
+        port = self.create_port(network, 'lab')['id']
+        base.query('DELETE FROM networksegments WHERE network_id = %s',
+                   network)
+        self.assertEqual([('dangling binding', port, False)], self.audit(
+            status=2, OS_PLACEMENT_ENDPOINT_OVERRIDE=front.url))
+        self.assertIn('500', self.json()['error'])
+
+    def test_two_regions(self):
+        self.add_endpoints('Two', 'compute', public='http://127.0.0.1:9')
+        self.audit(status=2, OS_REGION_NAME=None)
+        self.assertIn('RegionOne, Two; name one', self.said.stderr)

@@ -1,0 +1,71 @@
+"""A cloud with ML2/OVN, judged by its northbound database."""
+
+import csv
+
+from tests.lab.histories import cloud
+from tests.lab.histories import observer
+
+
+class Cloud(cloud.Cloud):
+    EXTRAS = ('ovn',)
+
+    def _rows(self, table, *columns):
+        listed = self.call('lab', 'ovn-nbctl', '--format=csv', '--data=bare',
+                           f'--columns={",".join(columns)}', 'list', table)
+        return list(csv.reader(listed.splitlines()))[1:]
+
+    def _switches(self):
+        """By the id of its network or segment: its ports, by their names."""
+        ports = {key: (name, tag, options, bool(dhcp4 or dhcp6))
+                 for key, name, tag, options, dhcp4, dhcp6 in self._rows(
+                     'Logical_Switch_Port', '_uuid', 'name', 'tag_request',
+                     'options', 'dhcpv4_options', 'dhcpv6_options')}
+        tags = dict(self._rows('Logical_Switch_Port', 'name', 'tag'))
+        return {name.removeprefix('neutron-'): {
+            port: {'tag': tag or tags[port], 'options': options, 'dhcp': dhcp}
+            for port, tag, options, dhcp in map(ports.get, keys.split())}
+            for name, keys in self._rows('Logical_Switch', 'name', 'ports')}
+
+    def observe(self, networks, pool, wait_for_rest):
+        views = list(pool.map(observer.View, networks))
+        wait_for_rest()
+        switches = self._switches()
+        for view in views:
+            _note(view, {key: switches[key] for key in (
+                view.network.id, *view.network.ids.values())
+                if key in switches})
+
+    def note_leftovers(self, deleted):
+        switches = self._switches()
+        options = ' '.join(ids for ids, in self._rows('DHCP_Options',
+                                                      'external_ids'))
+        for network in deleted:
+            for name, key in {**network.ids, 'network': network.id}.items():
+                if key in switches or key in options:
+                    network.record.bad.append(f'row of {name} left')
+
+
+def _note(view, switches):
+    record = view.record
+    names = {key: name for name, key in view.network.ids.items()}
+    live = {segment['id']: segment for segment in view.segments}
+    for owner, ports in switches.items():
+        if owner not in {view.network.id, *live}:
+            record.bad.append(f'switch of deleted {names[owner]}')
+        wired = [name.removeprefix('provnet-') for name in ports
+                 if name.startswith('provnet-')]
+        for key in wired:
+            segment, port = live.get(key), ports[f'provnet-{key}']
+            if segment and port['tag'] == str(segment['segmentation_id']) and (
+                    segment['physical_network'] in port['options']):
+                record.good.append(f'localnet port of {names[key]}')
+            else:
+                record.bad.append(f'wrong localnet port of {names[key]}')
+        for key, client in view.ports.items():
+            subnet = view.subnets[key]
+            if client['id'] in ports:
+                record.good.append(f'port on {subnet["name"]}')
+                record.good += [f'DHCP on {subnet["name"]}'] * ports[
+                    client['id']]['dhcp']
+                record.good += [f'way out of {subnet["name"]}'] * (
+                    subnet['segment_id'] in wired)
