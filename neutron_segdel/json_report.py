@@ -30,7 +30,9 @@ def around(command: Callable[[Document], int], argv: List[str]) -> int:
     """
     parser = argparse.ArgumentParser(add_help=False)
     parser.add_argument('--json', nargs='?')
-    parser.add_argument('--os-cloud', nargs='?')
+    for flag in ('--os-cloud', '--os-auth-url'):
+        parser.add_argument(flag, nargs='?', default=os.environ.get(
+            flag[2:].upper().replace('-', '_')))
     given = parser.parse_known_args(argv)[0]
     if not given.json or {'-h', '--help'}.intersection(argv):
         return command({})
@@ -39,7 +41,8 @@ def around(command: Callable[[Document], int], argv: List[str]) -> int:
     document: Document = {
         'exit_status': None, 'error': '',
         'time': time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime()),
-        'cloud': given.os_cloud}
+        'cloud': (given.os_cloud or given.os_auth_url
+                  if argv[0] in ('audit', 'check') else None)}
     status = errors.COULD_NOT_TELL
     try:
         with contextlib.redirect_stdout(
@@ -50,7 +53,6 @@ def around(command: Callable[[Document], int], argv: List[str]) -> int:
         document['error'] = 'interrupted' if status > 128 else 'bad arguments'
         raise
     except Exception as error:
-        status = document['exit_status'] or status
         document['error'] = errors.describe(error)
         raise
     finally:

@@ -12,6 +12,12 @@ def say(text: str) -> None:
     sys.stderr.flush()
 
 
+def on_terminal(text: str) -> None:
+    """For what only someone who is waiting wants, and cron would mail."""
+    if sys.stderr.isatty():
+        say(text)
+
+
 @contextlib.contextmanager
 def step(name: str) -> Iterator[None]:
     started = time.monotonic()

@@ -6,7 +6,9 @@ import dataclasses
 from neutron_segdel import errors
 from neutron_segdel import json_report
 from neutron_segdel import progress
-from neutron_segdel.audit import dhcp
+from neutron_segdel.audit import blind_spots
+from neutron_segdel.audit import blockers
+from neutron_segdel.audit import dhcp_remedies
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
@@ -23,8 +25,14 @@ REPAIR_TIME = 120
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--segment', metavar='ID',
-                        help="also list what blocks this segment's delete")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument('--network', metavar='NAME_OR_ID',
+                       help='read, report and repair only this network')
+    scope.add_argument('--segment', metavar='NAME_OR_ID',
+                       help='the same for its network, and say whether this '
+                            'segment can be deleted')
+    parser.add_argument('--sql', action='store_true',
+                        help='also list what REST cannot show, with queries')
     parser.add_argument('--repair', action='store_true',
                         help='restore lost DHCP ports')
     parser.add_argument('--yes', action='store_true',
@@ -36,9 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _repair(args: argparse.Namespace, login: logins.Login,
-            found: list[findings.Finding], repaired: list[str]) -> None:
+            hosts: drivers.Hosts, found: list[findings.Finding],
+            repaired: list[str]) -> None:
     """Whatever goes wrong here, the findings stand."""
-    lost = [each for each in found if each.remedy == dhcp.SET_UP_AGAIN.text]
+    lost = [each for each in found if each.remedy in dhcp_remedies.REPAIRABLE]
     if not lost:
         print('None of this is for --repair, so it has nothing to do.')
         return
@@ -47,7 +56,7 @@ def _repair(args: argparse.Namespace, login: logins.Login,
         if not args.yes:
             consent.ask()
         with logins.plain_errors():
-            for subnet in repair.restore(login.api, lost,
+            for subnet in repair.restore(login.api, hosts, lost,
                                          args.timeout or REPAIR_TIME):
                 repaired.append(subnet)
                 print(f'Restored the DHCP port of subnet {subnet}.')
@@ -60,19 +69,32 @@ def _repair(args: argparse.Namespace, login: logins.Login,
                   'logs of the DHCP agents that host its network.')
 
 
+def _scope(args: argparse.Namespace, login: logins.Login
+           ) -> tuple[list[str] | None, findings.Resource | None]:
+    """The networks to read, if not all, and the segment that was named."""
+    if args.segment is not None:
+        segment = inventories.look_up(login.api, 'segment', args.segment)
+        return [segment['network_id']], segment
+    if args.network is not None:
+        network = inventories.look_up(login.api, 'network', args.network)
+        return [network['id']], None
+    return None, None
+
+
 def run(args: argparse.Namespace) -> int:
     if args.yes and not args.repair:
         raise errors.SegdelError('--yes answers only --repair; give both')
     with logins.plain_errors():
         login = logins.log_in(args, needs_region=True)
         findings.REGION.set(login.region)
-        progress.say(f'{login}, reading')
+        progress.on_terminal(f'{login}, reading')
         if not (agents := cloud_agents.read(login)):
             raise errors.SegdelError(
                 'this login sees no agent, so nothing can be judged; log in '
                 'as an admin, on a cloud with agents or OVN')
-        hosts, cloud = drivers.Hosts(agents), inventories.Inventory(login.api)
-        segment = None if args.segment is None else cloud.segment(args.segment)
+        networks, segment = _scope(args, login)
+        hosts = drivers.Hosts(agents)
+        cloud = inventories.Inventory(login.api, networks)
         first = search.find(cloud, hosts, segment)
         found = search.confirm(login.api, hosts, first.found, segment)
     published, failure = placement.Audit(login, hosts), None
@@ -82,23 +104,24 @@ def run(args: argparse.Namespace) -> int:
     except errors.SegdelError as error:
         failure = error
         published.not_read = [f'Placement and Nova, as {error}']
+    not_read = ['other networks'] * bool(networks) + published.not_read
 
-    queries = report.sql(segment)
-    print(report.text(found, cloud.counts, first.not_judged, queries,
-                      published.not_read), flush=True)
-    repaired: list[str] = []
-    try:
-        if args.repair:
-            _repair(args, login, found, repaired)
-    finally:
-        args.document.update({
-            'exit_status': (errors.BROKEN if len(found) > len(repaired)
-                            else errors.HOLDS),
-            'findings': [dataclasses.asdict(each) for each in found],
-            'repaired': repaired, 'read': cloud.counts,
-            'not_judged': first.not_judged, 'not_read': published.not_read,
-            'sql': queries})
+    queries, repaired = blind_spots.sql(segment), list[str]()
+    args.document.update(
+        findings=[dataclasses.asdict(each) for each in found],
+        repaired=repaired, read=cloud.counts, not_judged=first.not_judged,
+        not_read=not_read, cannot_see=blind_spots.UNSEEN, sql=queries)
+    print(report.text(found, cloud.counts, first.not_judged, not_read),
+          flush=True)
+    if args.sql:
+        print(blind_spots.text(queries))
+    if args.repair:
+        _repair(args, login, hosts, found, repaired)
+    if segment:
+        args.document['verdict'] = blockers.verdict(segment, found)
+        print(args.document['verdict'])
     if failure:
-        args.document['exit_status'] = errors.COULD_NOT_TELL
         raise failure
-    return int(args.document['exit_status'])
+    mended = [each for each in found if each.id in repaired and
+              each.remedy in dhcp_remedies.REPAIRABLE]
+    return errors.BROKEN if len(found) > len(mended) else errors.HOLDS

@@ -72,16 +72,29 @@ class Hosts:
             self._binders[agent['host']] += [
                 _binder(name, agent) for name, driver in KNOWN.items()
                 if agent['agent_type'] in driver.agent_types]
-        self._dhcp_agents = [
-            agent for agent in agents if agent['agent_type'] == 'DHCP agent'
-            and agent['alive'] and agent['admin_state_up']]
+        self.dhcp_agents = {agent['host']: agent for agent in agents
+                            if agent['agent_type'] == 'DHCP agent'}
 
-    def dhcp_agents(self, segments: Sequence[Resource]) -> list[Resource]:
-        """The working ones whose port could be bound to one of those."""
-        return [agent for agent in self._dhcp_agents if any(
-            binder.alive and KNOWN[binder.driver].plugs_dhcp_ports and
-            any(map(binder.reaches, segments))
-            for binder in self._binders[agent['host']])]
+    def dhcp_trouble(self, host: str) -> str:
+        """Why a DHCP agent there does not work, if there is one."""
+        agent = self.dhcp_agents.get(host)
+        if agent and not agent['admin_state_up']:
+            return 'disabled'
+        return 'dead' if agent and not agent['alive'] else ''
+
+    def plugging(self, segments: Sequence[Resource]) -> dict[str, bool]:
+        """Hosts that could plug a DHCP port there, and whether they work."""
+        found: dict[str, bool] = {}
+        for host, binders in self._binders.items():
+            for binder in binders:
+                if KNOWN[binder.driver].plugs_dhcp_ports and any(
+                        map(binder.reaches, segments)):
+                    found[host] = found.get(host) or binder.alive
+        return found
+
+    def has_ovn(self) -> bool:
+        return any(binder.driver == 'ovn' and binder.alive for binders
+                   in self._binders.values() for binder in binders)
 
     def reaching(self, segment: Resource) -> set[str]:
         return {host for host, binders in self._binders.items()

@@ -13,13 +13,16 @@ Resource = inventories.Resource
 RESERVED = 'reserved routed port'
 DANGLING = 'dangling binding'
 SHARED_VLAN = 'shared VLAN id'
+CROWDED = 'segments share a DHCP host'
+NO_DHCP_AGENT = 'no DHCP agent'
+STUCK = 'stuck DHCP port'
 NO_DHCP_PORT = 'no DHCP port'
 WRONG_INVENTORY = 'wrong inventory'
 ORPHAN = 'orphan in Nova'
 BLOCKER = 'blocks the segment'
 # The order in which to mend them.
-KINDS = (RESERVED, DANGLING, SHARED_VLAN, NO_DHCP_PORT, WRONG_INVENTORY,
-         ORPHAN, BLOCKER)
+KINDS = (RESERVED, DANGLING, SHARED_VLAN, CROWDED, NO_DHCP_AGENT, STUCK,
+         NO_DHCP_PORT, WRONG_INVENTORY, ORPHAN, BLOCKER)
 # The one that is audited. The shell that runs a command may have another.
 REGION = contextvars.ContextVar('region', default='')
 
@@ -58,10 +61,16 @@ def make(remedy: Remedy, resource: str, item: Resource, detail: str,
 
 
 def openstack(*words: str) -> str:
-    return shlex.join(['openstack', *region_flags(), *words])
+    return shlex.join(['openstack', *_region_flags(), *words])
 
 
-def region_flags() -> list[str]:
+def repair(network_id: str) -> str:
+    # Not "openstack network set --enable": with no change, it sends nothing.
+    return shlex.join(['segdel', 'audit', *_region_flags(), '--repair',
+                       f'--network={network_id}'])
+
+
+def _region_flags() -> list[str]:
     return [f'--os-region-name={REGION.get()}'] if REGION.get() else []
 
 

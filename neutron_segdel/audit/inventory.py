@@ -9,6 +9,7 @@ import email.utils
 import time
 from typing import Any
 
+import iso8601
 from tempest.lib import exceptions
 
 from neutron_segdel import errors
@@ -95,8 +96,21 @@ class Reader:
 
 
 def changed_at(resource: Resource) -> datetime.datetime:
-    return datetime.datetime.strptime(resource['updated_at'],
-                                      '%Y-%m-%dT%H:%M:%S%z')
+    return iso8601.parse_date(resource['updated_at'])
+
+
+def look_up(api: Any, kind: str, typed: str) -> Resource:
+    """A network or a segment, by its id or by a name that only it has."""
+    text, found = typed.strip(), list[Resource]()
+    for field, value in (('id', text.lower()), ('name', text)) if text else ():
+        found = found or api.list_resources(
+            f'/{kind}s', **{field: value})[f'{kind}s']
+    if len(found) != 1:
+        command = 'network segment' if kind == 'segment' else kind
+        raise errors.SegdelError(
+            f'there is {"more than one" if found else "no"} {kind} {typed!r}; '
+            f'give --{kind} an id from "openstack {command} list"')
+    return dict(found[0])
 
 
 class Inventory(Reader):
@@ -113,15 +127,6 @@ class Inventory(Reader):
             key: [] for key in self.networks}
         for segment in self.read('segments'):
             self.segments.get(segment['network_id'], []).append(segment)
-
-    def segment(self, typed_id: str) -> Resource:
-        for segments in self.segments.values():
-            for segment in segments:
-                if segment['id'] == typed_id.strip().lower():
-                    return segment
-        raise errors.SegdelError(
-            f'there is no segment {typed_id!r}; give --segment an id from '
-            '"openstack network segment list"')
 
     def subnets_of(self, port: Resource) -> list[Resource]:
         return [self.subnets[ip['subnet_id']] for ip in port['fixed_ips']

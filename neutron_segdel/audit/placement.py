@@ -9,6 +9,7 @@ import time
 
 from keystoneauth1 import exceptions
 
+from neutron_segdel import progress
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
@@ -54,6 +55,8 @@ class Audit:
             return []
         if not suspects:
             return []
+        progress.on_terminal(
+            f'waiting {SETTLE_TIME} s for Neutron to tell Nova')
         time.sleep(SETTLE_TIME)
         notes, self.not_read = self.not_read, []
         again = list(self._look(inventories.Inventory(

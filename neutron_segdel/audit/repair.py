@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 from collections.abc import Sequence
+import contextlib
 import time
 from typing import Any
 
+from tempest.lib import exceptions
+
+from neutron_segdel import progress
 from neutron_segdel.audit import dhcp
+from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
 from neutron_segdel.audit import report
+from neutron_segdel.audit import search
 
 INTERVAL = 1
 
@@ -19,23 +25,30 @@ def plan(lost: Sequence[findings.Finding]) -> str:
         "subnets' networks. Their DHCP agents then restart dnsmasq, which "
         'pauses DHCP and DNS, and make the ports again.' + ''.join(
             f'\n- subnet {each.id} ({report.printable(each.name)}), on '
-            f'network {each.network_id}' for each in lost))
+            f'network {each.network_id}' + (
+                '; its stuck DHCP port is deleted first'
+                if each.kind == findings.STUCK else '') for each in lost))
 
 
-def restore(api: Any, lost: Sequence[findings.Finding],
+def restore(api: Any, hosts: drivers.Hosts, lost: Sequence[findings.Finding],
             timeout: int) -> Iterator[str]:
     """Yield the id of each subnet as its DHCP port becomes ACTIVE."""
-    by_network: dict[str, set[str]] = {}
+    waiting: dict[str, set[str]] = {}
     for each in lost:
-        by_network.setdefault(each.network_id, set()).add(each.id)
-    waiting = {}
-    for network, subnets in by_network.items():
-        # Someone may have taken it down while we asked.
-        if api.list_networks(id=network, admin_state_up=True,
-                             fields='id')['networks']:
-            api.update_network(network, admin_state_up=True)
-            waiting[network] = subnets
+        waiting.setdefault(each.network_id, set()).add(each.id)
+    # Read anew, as the cloud may have changed while we asked.
+    cloud = inventories.Inventory(api, waiting)
+    waiting = {key: subnets for key, subnets in waiting.items()
+               if cloud.networks.get(key, {}).get('admin_state_up')}
+    agreed = {each.id for each in lost if each.kind == findings.STUCK}
+    for subnet_ids, port in search.find(cloud, hosts).stuck:
+        if subnet_ids <= agreed:
+            with contextlib.suppress(exceptions.NotFound):
+                api.delete_port(port['id'])
+    for network in waiting:
+        api.update_network(network, admin_state_up=True)
 
+    progress.on_terminal(f'waiting up to {timeout} s for the DHCP ports')
     deadline = time.monotonic() + timeout
     while waiting and time.monotonic() < deadline:
         time.sleep(INTERVAL)

@@ -1,33 +1,11 @@
-"""The audit's findings as text, with the SQL that settles what REST cannot."""
+"""The audit's findings as text."""
 
 import collections
 from collections.abc import Mapping
 from collections.abc import Sequence
 
 from neutron_segdel import output
-from neutron_segdel.audit import bindings
-from neutron_segdel.audit import blockers
 from neutron_segdel.audit import findings
-
-SQL = {
-    'ports bound to a segment that is gone': bindings.SQL,
-    'VLAN ids that are held with no segment':
-        'SELECT physical_network, vlan_id FROM ml2_vlan_allocations a WHERE '
-        'allocated AND NOT EXISTS (SELECT 1 FROM networksegments s WHERE '
-        "s.network_type = 'vlan' AND s.physical_network = a.physical_network "
-        'AND s.segmentation_id = a.vlan_id);',
-    'VLAN ids that a segment has, and Neutron would hand out':
-        'SELECT s.id, s.network_id FROM networksegments s JOIN '
-        'ml2_vlan_allocations a ON a.physical_network = s.physical_network '
-        "AND a.vlan_id = s.segmentation_id WHERE s.network_type = 'vlan' "
-        'AND NOT a.allocated;',
-}
-
-
-def sql(segment: findings.Resource | None) -> dict[str, str]:
-    if not segment:
-        return SQL
-    return {**SQL, 'ports bound to that segment': blockers.sql(segment)}
 
 
 def printable(text: str) -> str:
@@ -63,17 +41,15 @@ def _section(found: Sequence[findings.Finding]) -> str:
 
 
 def text(found: Sequence[findings.Finding], counts: Mapping[str, int],
-         not_judged: Mapping[str, int], queries: Mapping[str, str],
-         not_read: Sequence[str] = ()) -> str:
+         not_judged: Mapping[str, int], not_read: Sequence[str] = ()) -> str:
+    """Its last line sums it up, with what was not seen."""
     sections = collections.defaultdict(list)
     for each in sorted(found, key=lambda one: findings.KINDS.index(one.kind)):
         sections[each.kind, each.remedy].append(each)
-    return '\n'.join([
-        *map(_section, sections.values()),
+    return '\n'.join([*map(_section, sections.values()), printable(' '.join([
         f'{len(found) or "No"} finding(s) in '
         + ', '.join(f'{count} {kind}' for kind, count in counts.items()) + '.',
-        *(f'Not judged: the segment of {count} port(s): {printable(why)}.'
+        *(f'Not judged: the segment of {count} port(s): {why}.'
           for why, count in not_judged.items()),
-        *(f'Did not look at {printable(what)}.' for what in not_read),
-        "REST cannot show all. On Neutron's database, these only read:",
-        *(f'    -- {what}\n    {query}' for what, query in queries.items())])
+        *(f'Did not look at {what}.' for what in not_read),
+        'It cannot see every fault; --sql lists those.']))])

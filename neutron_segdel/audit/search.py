@@ -5,9 +5,11 @@ import dataclasses
 import time
 from typing import Any
 
+from neutron_segdel import progress
 from neutron_segdel.audit import bindings
 from neutron_segdel.audit import blockers
 from neutron_segdel.audit import dhcp
+from neutron_segdel.audit import dhcp_remedies
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import inventory as inventories
@@ -24,6 +26,7 @@ class Outcome:
     found: list[findings.Finding]
     # How many ports' segments could not be judged, for each reason.
     not_judged: dict[str, int]
+    stuck: list[tuple[set[str], inventories.Resource]]
 
 
 def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
@@ -39,32 +42,39 @@ def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
             bound[port['network_id']] += inventories.is_bound(port)
             found += dangling.look_at(port)
             found += coverage.look_at(port)
-            found += blocking.look_at(port) if blocking else ()
+            if blocking:
+                blocking.look_at(port)
     found += vlans.shared(cloud, bound)
     # The repair audits again, so it comes after the other remedies.
     found += sorted(coverage.unserved(),
-                    key=lambda each: each.remedy == dhcp.SET_UP_AGAIN.text)
-    found += blocking.subnets() if blocking else ()
-    return Outcome(found, dict(dangling.not_judged.most_common()))
+                    key=lambda each: each.remedy in dhcp_remedies.REPAIRABLE)
+    found += blocking.found() if blocking else ()
+    return Outcome(found, dict(dangling.not_judged.most_common()),
+                   coverage.stuck)
 
 
 def confirm(api: Any, hosts: drivers.Hosts, found: list[findings.Finding],
             segment: inventories.Resource | None) -> list[findings.Finding]:
     """Keep what is still so. The cloud changes while it is read."""
-    started = time.monotonic()
+    started, has_waited = time.monotonic(), False
     while found:
         cloud = inventories.Inventory(api, {each.network_id for each in found})
-        suspects = {(each.kind, each.id) for each in found}
+        # By id alone, as a subnet's cause may change while it stays unserved.
+        suspects = {each.id for each in found}
         found = [each for each in find(cloud, hosts, segment).found
-                 if (each.kind, each.id) in suspects]
+                 if each.id in suspects]
         # Waiting frees no address.
         ages = [cloud.age(resource) for each in found
-                if each.remedy in (dhcp.SET_UP_AGAIN.text, dhcp.SCHEDULE.text)
+                if each.remedy in dhcp_remedies.PASSING
                 for resource in (cloud.subnets[each.id],
                                  cloud.networks[each.network_id])]
         waited = time.monotonic() - started
         if not ages or waited > SET_UP_TIME or (
                 waited > REMAKE_TIME and min(ages) > SET_UP_TIME):
             break
+        if not has_waited:
+            progress.on_terminal(f'waiting up to {SET_UP_TIME} s for agents '
+                                 f'to serve {len(ages) // 2} subnet(s)')
+        has_waited = True
         time.sleep(INTERVAL)
     return found

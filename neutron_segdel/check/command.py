@@ -160,7 +160,6 @@ def report(args: argparse.Namespace, found: verdict.Results,
     for what in left_behind:
         print(f'Left behind: {what}. Run "segdel check --cleanup".')
     args.document.update({
-        'exit_status': status,
         'backend': layout.backend,
         'physnet': layout.physnet, 'strict': args.strict, 'rules': rules,
         'advice': todo, 'not_checked': unchecked, 'left_out': left_out,

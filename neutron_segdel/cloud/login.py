@@ -12,6 +12,7 @@ from keystoneauth1 import exceptions
 from tempest.lib import exceptions as tempest_exceptions
 
 from neutron_segdel import errors
+from neutron_segdel.cloud import limits
 from neutron_segdel.cloud import settings
 from neutron_segdel.cloud import transport
 
@@ -81,6 +82,8 @@ def log_in(args: argparse.Namespace, needs_region: bool = False) -> Login:
 
     session = cloud.get_session()
     session.timeout = args.timeout or session.timeout or TIMEOUT
+    for scheme, inner in list(session.session.adapters.items()):
+        session.mount(scheme, limits.Bounded(inner, session.timeout))
     access = (session.auth.get_access(session)
               if hasattr(session.auth, 'get_access') else None)
     if access and not access.project_id:

@@ -56,9 +56,8 @@ class InsideTest(base.TestCase):
 
     def test_nova(self):
         self.run_inside(
-            f'--neutron 29.0.0 --with nova --config {self.config()}',
-            'workbench.Healthy', 'workbench.Ranges', 'inventory.Scenarios',
-            'inventory.Patched', 'inventory.Stock')
+            '--neutron 29.0.0 --with nova --with second-host',
+            'workbench.Healthy', 'inventory', 'retire')
 
     def config(self):
         (self.tmp / 'mine.ini').write_bytes(workbench.CONFIG.encode())

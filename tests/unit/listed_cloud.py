@@ -48,4 +48,6 @@ class Api(transport.Client):
         return search.find(
             cloud, drivers.Hosts(agents.read(
                 types.SimpleNamespace(api=self, access=None))),
-            blockers_of and cloud.segment(blockers_of['id']))
+            blockers_of and next(
+                each for found in cloud.segments.values() for each in found
+                if each['id'] == blockers_of['id']))

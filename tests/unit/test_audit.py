@@ -1,10 +1,16 @@
 """Clouds that no lab can be, through a stand-in for Neutron's lists."""
 
+import re
 import shlex
 
 import ddt
 
+from neutron_segdel.audit import blind_spots
+from neutron_segdel.audit import blockers
+from neutron_segdel.audit import findings
+from neutron_segdel.audit import inventory
 from neutron_segdel.audit import report
+from neutron_segdel.patch import series
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.listed_cloud import key
@@ -50,6 +56,8 @@ def verbs(finding):
 
 
 P, Q = segment('p'), segment('q')
+SEGMENTS_PORT = {'device_owner': 'network:dhcp',
+                 'device_id': f'dhcpa-{NETWORK}-1'}
 
 
 @ddt.ddt
@@ -58,10 +66,8 @@ class DhcpTest(base.TestCase):
         (1, [DHCP, ovs('p')], P),
         (1, [DHCP, VXLAN], segment(None, 'vxlan')),
         (0, [DHCP, VXLAN], segment(None, 'gre')),
-        (0, [DHCP, ovs('p', host='compute')], P),
-        (0, [{**DHCP, 'alive': False}, ovs('p')], P),
-        (0, [{**DHCP, 'admin_state_up': False}, ovs('p')], P),
-        (0, [DHCP, ovs('p', alive=False)], P),
+        (0, [ovs('p')], P),
+        (0, [{**DHCP, 'alive': False}, ovs('p', alive=False), CHASSIS], P),
         (0, [DHCP, agent('Baremetal Node', bridge_mappings={'p': 'yes'})], P),
         (0, [DHCP, SRIOV], P), (0, [DHCP, CHASSIS], P))
     @ddt.unpack
@@ -85,6 +91,40 @@ class DhcpTest(base.TestCase):
             each.commands == ['openstack subnet set --allocation-pool '
                               f'start=FIRST_IP,end=LAST_IP {SUBNET}']
             for each in found])
+
+    @ddt.data(
+        ('no DHCP host reaches', [DHCP, ovs('p', host='compute')]),
+        ('on a is dead', [{**DHCP, 'alive': False}, ovs('p')]),
+        ('on a is disabled', [{**DHCP, 'admin_state_up': False}, ovs('p')]),
+        ('without a live L2 agent', [DHCP, ovs('p', alive=False)]))
+    @ddt.unpack
+    def test_nobody_serves_it(self, why, agents):
+        [found] = find(agents, [P], subnets=[subnet()]).found
+        self.assertEqual('no DHCP agent', found.kind)
+        self.assertIn(why, found.detail)
+
+    def test_port_on_a_dead_agents_host_serves_nobody(self):
+        [found] = find([{**DHCP, 'alive': False}, ovs('p')], [P],
+                       port(address='10.0.0.2', device_owner='network:dhcp'),
+                       subnets=[subnet()]).found
+        self.assertEqual('no DHCP agent', found.kind)
+
+    def test_port_whose_subnet_was_replaced_is_stuck(self):
+        [found] = find([DHCP, ovs('p')], [P], port(**SEGMENTS_PORT),
+                       subnets=[subnet(segment_id=P['id'])]).found
+        self.assertEqual('stuck DHCP port', found.kind)
+
+    @ddt.data(({}, ['segments share a DHCP host', 'no DHCP port'], True),
+              ({'multiple_segments': True}, ['no DHCP port'], False))
+    @ddt.unpack
+    def test_no_repair_onto_a_stock_agents_second_segment(self, reported,
+                                                          kinds, guess):
+        found = find([{**DHCP, 'configurations': reported}, ovs('p', 'q')],
+                     [P, Q], port(address='10.0.0.2', **SEGMENTS_PORT),
+                     subnets=[subnet(segment_id=P['id']),
+                              subnet(4, segment_id=Q['id'])]).found
+        self.assertEqual([(kind, guess) for kind in kinds],
+                         [(each.kind, each.guess) for each in found])
 
     def test_reserved_port_holds_the_last_address_for_the_agent(self):
         [found] = find(
@@ -112,7 +152,7 @@ class DhcpTest(base.TestCase):
             subnets=[subnet(segment_id=P['id'])]).found
         self.assertEqual(
             [('port', [f'openstack port delete {PORT}']),
-             ('subnet', ['segdel audit --repair'])],
+             ('subnet', [f'segdel audit --repair --network={NETWORK}'])],
             [(each.resource, each.commands) for each in found])
 
     def test_repair_comes_last_as_it_audits_again(self):
@@ -164,7 +204,7 @@ class BindingTest(base.TestCase):
     def test_which_is_not_judged(self, why, bound):
         outcome = find([ovs('other')], [P], bound, {**bound, 'id': key(4)})
         self.assertEqual([], outcome.found)
-        self.assertRegex(report.text([], {}, outcome.not_judged, {}),
+        self.assertRegex(report.text([], {}, outcome.not_judged),
                          rf'Not judged: the segment of 2 port\(s\): .*{why}')
 
     @ddt.data(('agent on a is dead', [ovs('p', alive=False)], port()),
@@ -193,7 +233,7 @@ class BindingTest(base.TestCase):
     def test_hosts_name_stays_text(self):
         host = "a'; reboot; $(b)"
         said = report.text(
-            find([ovs('p', host=host)], [], port(host=host)).found, {}, {}, {})
+            find([ovs('p', host=host)], [], port(host=host)).found, {}, {})
         [line] = [line for line in said.splitlines() if 'port set' in line]
         self.assertEqual([f'--host={host}', PORT], shlex.split(line)[3:])
 
@@ -212,7 +252,7 @@ class BlockerTest(base.TestCase):
          port(host='', vif='unbound', address='10.0.0.2'), P['id']),
         ('openstack port show', [ovs('p')],
          port(device_owner='network:router_interface'), ''),
-        ('mysql neutron -e', [ovs('p')],
+        (None, [ovs('p')],
          port(device_owner='network:dhcp', address='10.0.0.2'), P['id']))
     @ddt.unpack
     def test_command_for_a_port(self, verb, agents, blocker, home):
@@ -228,14 +268,23 @@ class BlockerTest(base.TestCase):
             subnets=[subnet(segment_id=P['id'], ipv6_ra_mode='slaac')]).found
         self.assertEqual([f'openstack subnet delete {SUBNET}'], found.commands)
 
-    @ddt.data(('', 'no owner'), ('compute:zone:a', 'compute:zone:a'))
+    @ddt.data(
+        ('move its servers', [], {'device_owner': 'compute:zone:a'}),
+        ("have the ports' owners", ['openstack port show'],
+         {'device_id': 'a trunk'}),
+        ('delete its unused', ['openstack port delete',
+                               'openstack subnet delete'], {}),
+        ('take its subnets off', ['openstack router remove',
+                                  'openstack subnet delete'],
+         {'device_owner': 'network:router_interface'}),
+        ('delete its subnets', ['openstack subnet delete'],
+         {'device_owner': 'network:dhcp'}))
     @ddt.unpack
-    def test_servers_port_is_deleted_by_its_id(self, owner, shown):
-        [found] = find([ovs('p')], [P, Q], port(device_owner=owner),
-                       blockers_of=P).found
-        self.assertEqual(
-            (f'{shown}, bound on a', [f'openstack port delete {PORT}']),
-            (found.detail, found.commands))
+    def test_next_step(self, step, commands, fields):
+        found = find([ovs('p')], [P, Q], port(address='10.0.0.2', **fields),
+                     subnets=[subnet(segment_id=P['id'])], blockers_of=P).found
+        self.assertRegex(blockers.verdict(P, found), f'^no-go: .*Next, {step}')
+        self.assertEqual(commands, sum(map(verbs, found), []))
 
 
 class SharedVlanTest(base.TestCase):
@@ -285,7 +334,22 @@ class SharedVlanTest(base.TestCase):
                          segment('r', network=key(2022))))
 
 
-class CommandTest(base.TestCase):
-    def test_yes_alone_is_refused(self):
-        self.assertIn('--repair',
-                      self.segdel('audit', '--yes', status=2).stderr)
+class FaultsTest(base.TestCase):
+    def test_each_commits_fault_is_found_or_said_to_be_unseen(self):
+        page = (base.CHECKOUT / 'docs/audit.md').read_text()
+        said = {name: what for names, what in re.findall(
+            r'(?m)^\| (`.*?`) \| (.*) \|$',
+            page.partition('## Stock')[2].partition('\n## ')[0])
+            for name in re.findall('`(.*?)`', names)}
+        self.assertEqual({path.stem for path in series.QUEUE.glob('*/*/*')},
+                         set(said))
+        self.assertEqual(set(), set(said.values()) - {
+            *(f'`{kind}`' for kind in findings.KINDS),
+            *(f'Cannot see {what}'
+              for what in [*blind_spots.UNSEEN, *blind_spots.SQL])})
+
+    def test_any_iso_8601_time(self):
+        self.assertEqual(1, len({
+            inventory.changed_at({'updated_at': time}).replace(microsecond=0)
+            for time in ('2026-01-02T03:04:05Z', '2026-01-02T03:04:05.678',
+                         '2026-01-02 04:04:05+01:00', '20260102T030405')}))

@@ -35,7 +35,8 @@ MAPPINGS = strategies.dictionaries(pick(PHYSNETS), strategies.just('br'))
 ADDRESSES = pick(['10.0.0.1', '10.0.0.2', '10.0.0.3', '2001:db8::1'])
 IPV6_MODES = pick(['slaac', 'dhcpv6-stateful', 'dhcpv6-stateless'])
 IDS = strategies.integers(0, 3).map(key)
-READING = ('mysql neutron -e "SELECT ', 'openstack port show ')
+READING = ('mysql neutron -e "SELECT ', 'openstack port show ',
+           'openstack network agent list ', 'pgrep ')
 
 
 def sparse(required, **optional):
@@ -171,7 +172,7 @@ class PropertyTest(base.TestCase):
         for segment in [None, *(each for each in lists['segments']
                                 if each['network_id'] in networks)]:
             outcome = listed_cloud.Api(2, **lists).find(segment)
-            said = report.text(outcome.found, {}, outcome.not_judged, {})
+            said = report.text(outcome.found, {}, outcome.not_judged)
             for each in outcome.found:
                 self.assertNotIn(None, vars(each).values())
                 for command in each.commands:

@@ -5,8 +5,9 @@ import re
 
 from tests import base
 
-# Of the standard library and of Tempest.
-FOREIGN = {'_MutuallyExclusiveGroup', '_accept', '_asdict', '_exit',
+# Of the standard library, of requests and of Tempest.
+FOREIGN = {'_MutuallyExclusiveGroup', '_accept', '_asdict', '_content',
+           '_exit',
            '_replace', '_testMethodName'}
 
 

@@ -45,7 +45,6 @@ class AuditTest(check.CheckTest):
     def sql(self, words):
         [query] = [query for what, query in self.json()['sql'].items()
                    if words in what]
-        self.assertIn(query, self.said.stdout)
         return base.query(query)
 
 
@@ -64,9 +63,13 @@ class Healthy(AuditTest):
         self.assertEqual([], self.audit(status=0))
 
         self.assertEqual(3, self.json()['read']['networks'])
-        self.assertIn('Did not look at Placement and Nova, as the catalog',
-                      self.said.stdout)
+        [line] = (self.said.stdout + self.said.stderr).splitlines()
+        self.assertIn('Did not look at Placement and Nova, as the', line)
+        said = self.segdel('audit', '--sql', '--json=-')
+        for what in json.loads(said.stdout)['cannot_see']:
+            self.assertIn(what, said.stderr)
         for query in self.json()['sql'].values():
+            self.assertIn(query, said.stderr)
             self.assertEqual((), base.query(query))
 
     def test_blockers(self):
@@ -115,6 +118,7 @@ class Stock(Healthy):
         self.assertIn(cause, self.said.stderr)
         self.assertNotIn('please report', self.said.stderr)
         self.assertEqual('', self.said.stdout)
+        self.assertIn(cause, self.json()['error'])
 
     def test_null_is_read_as_absent(self):
         network = self.create_network('physnet0')

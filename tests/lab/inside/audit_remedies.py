@@ -106,6 +106,67 @@ class Dhcp(RemedyTest):
             self.assert_lease(network)
         self.assert_clean()
 
+    def live_routed_subnet(self):
+        network = self.create_network()
+        segment = self.create_segment(network)
+        subnet = self.create_subnet(network, segment_id=segment)
+        self.assert_lease(network)
+        return network, segment, subnet
+
+    def test_second_subnet_on_a_segment(self):
+        """The repair is for one network, although another needs it too."""
+        self.add_bystander()
+        other, _ = self.lose_dhcp_port()
+        network, segment, old = self.live_routed_subnet()
+        self.api.update_network(network, {'network': {'name': 'racks'}})
+        new = self.create_subnet(network, segment_id=segment,
+                                 cidr='10.0.5.0/24')
+
+        self.assertEqual(
+            sorted(('stuck DHCP port', each, False) for each in (old, new)),
+            self.audit('--network=racks', '--repair', '--yes', status=0))
+
+        self.assertEqual(1, self.json()['read']['networks'])
+        self.assertEqual([], self.api.list_ports(network_id=other)['ports'])
+        self.assertEqual(self.untouched, self.bystanders_state())
+        for subnet in (old, new):
+            self.assert_lease(network, subnet)
+
+    def test_agent_that_is_disabled(self):
+        network, _, subnet = self.live_routed_subnet()
+        [agent] = self.api.list_agents(binary='neutron-dhcp-agent')['agents']
+
+        def enable(is_up):
+            self.api.update_agent(agent['id'],
+                                  {'agent': {'admin_state_up': is_up}})
+
+        enable(False)
+        self.addCleanup(enable, True)
+        self.assertEqual([('no DHCP agent', subnet, False)],
+                         self.audit(status=1))
+        self.assertIn('the DHCP agent on lab is disabled', self.said.stdout)
+        enable(True)
+        self.assert_lease(network)
+
+    def test_two_segments_on_one_host(self):
+        network, _, first = self.live_routed_subnet()
+        second = self.create_subnet(network, cidr='10.0.5.0/24',
+                                    segment_id=self.create_segment(network))
+        self.wait_for('second port', lambda: len(self.api.list_ports(
+            network_id=network)['ports']) == 2)
+        other = self.create_network('physnet0')
+        starved = self.create_subnet(other)
+
+        self.assertEqual([(LOST, starved, True),
+                          ('segments share a DHCP host', network, True)],
+                         self.audit(status=1))
+        self.assertEqual(1, len(set(self.paste().stdout.splitlines())))
+
+        self.api.update_subnet(second, {'subnet': {'enable_dhcp': False}})
+        self.segdel('restart')
+        self.assert_lease(other)
+        self.assert_lease(network, first)
+
     def test_no_free_address(self):
         self.add_bystander()
         network = self.create_network('physnet0')
@@ -217,22 +278,27 @@ class Blockers(RemedyTest):
         self.add_bystander()
         network = self.create_network()
         segment = self.create_segment(network)
-        subnet = self.create_subnet(network, segment_id=segment,
-                                    enable_dhcp=False)
+        subnet = self.create_subnet(network, segment_id=segment)
+        slaac = self.create_subnet(
+            network, segment_id=segment, ip_version=6, cidr='2001:db8::/64',
+            ipv6_address_mode='slaac')
+        self.dhcp_port(network)
         address = {'fixed_ips': [{'subnet_id': subnet}]}
-        self.create_port(network, 'lab', device_owner='compute:nova')
         self.create_port(network, **address)
         deferred = self.create_port(network)
         balancer = self.create_port(network, device_owner='Octavia', **address)
 
         self.audit(f'--segment={segment}', status=1)
-        # Neutron refuses the subnet, until the last port's owner removes it.
-        self.assertIn(balancer['id'], self.paste(status=1).stdout)
+        self.assertNotIn('subnet delete', self.said.stdout)
+        self.assertIn(balancer['id'], self.paste().stdout)
         self.api.delete_port(balancer['id'])
         self.audit(f'--segment={segment}', status=1)
+        self.assertRegex(self.said.stdout, r'no-go: .* destroy its DHCP port')
+        self.assertIn(f'subnet delete {slaac}', self.said.stdout)
         self.paste()
 
         self.assert_clean(f'--segment={segment}')
+        self.assertRegex(self.said.stdout, r'\ngo: .*\n$')
         self.api.delete_segment(segment)
         self.assertEqual([deferred['id']], [
             each['id']

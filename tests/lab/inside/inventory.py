@@ -1,4 +1,4 @@
-"""With Nova: where servers boot, on a patched and a stock API server.
+"""With Nova and a second host: where servers boot.
 
 The lab is patched. Stock is a server beside it, and shows each fault.
 """
@@ -64,7 +64,7 @@ class InventoryTest(audit.AuditTest):
                               lock_path=self.server.folder)
 
     def new_segment(self):
-        self.network = self.create_network('physnet0')
+        self.network = self.create_network('physnet2')
         return self.api.list_segments(
             network_id=self.network)['segments'][0]['id']
 
@@ -116,7 +116,7 @@ class InventoryTest(audit.AuditTest):
                    'heartbeat_timestamp, configurations, resource_versions')
         base.query(f'INSERT INTO agents (id, host, {columns}) '
                    f"SELECT UUID(), 'gateway', {columns} FROM agents "
-                   "WHERE agent_type = 'Open vSwitch agent'")
+                   "WHERE agent_type = 'Open vSwitch agent' AND host = 'lab'")
         try:
             segment = self.new_segment()
         finally:
@@ -227,7 +227,7 @@ class Stock(InventoryTest):
 
     def test_placement_that_fails(self):
         front = self.useFixture(proxy.Proxy(lambda *_: (500, {}, b'')))
-        network = self.create_network('physnet0')
+        network = self.create_network('physnet2')
         port = self.create_port(network, 'lab')['id']
         base.query('DELETE FROM networksegments WHERE network_id = %s',
                    network)

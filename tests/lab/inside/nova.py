@@ -85,16 +85,23 @@ class Nova:
         return self._call('compute', 'DELETE',
                           f'/os-aggregates/{self.empty(name)["id"]}')
 
-    def boot(self, host=None, **network):
-        """Return the host that a new server ran on, or None. It is deleted."""
-        path = '/servers/' + self._call('compute', 'POST', '/servers', {
+    def start(self, host=None, **network):
+        key = self._call('compute', 'POST', '/servers', {
             'server': {'name': 'one', 'imageRef': topology.IMAGE,
                        'flavorRef': topology.FLAVOR, 'networks': [network],
                        **({'host': host} if host else {})}}
         ).json()['server']['id']
-        server = self._wait(path, lambda seen: seen['status'] != 'BUILD')
-        self._call('compute', 'DELETE', path)
-        self._wait(path, lambda seen: not seen)
+        return self._wait(f'/servers/{key}',
+                          lambda seen: seen['status'] != 'BUILD')
+
+    def delete(self, key):
+        self._call('compute', 'DELETE', f'/servers/{key}')
+        self._wait(f'/servers/{key}', lambda seen: not seen)
+
+    def boot(self, **network):
+        """Return the host that a new server ran on, or None. It is deleted."""
+        server = self.start(**network)
+        self.delete(server['id'])
         is_up = server['status'] == 'ACTIVE'
         return server['OS-EXT-SRV-ATTR:host'] if is_up else None
 

@@ -37,6 +37,8 @@ class Server(fixtures.Fixture):
         self.text = text
         self.programs = pathlib.Path(venv or self.release.environment.path,
                                      'bin')
+        if not venv and (places.TREE / 'bin').exists():  # As with --tree.
+            self.programs = places.TREE / 'bin'
         self.url = f'http://127.0.0.1:{port}'
 
     def _setUp(self):
