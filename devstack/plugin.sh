@@ -12,6 +12,7 @@ case "$1 ${2:-}" in
         ;;
     "stack post-config")
         segdel_configure_ml2
+        segdel_configure_nova
         segdel_create_bridge
         segdel_configure_sriov_agent
         ;;

@@ -87,7 +87,11 @@ def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
     if all(result.outcome != outcomes.MISSING for result in results):
         results += [Result(test['id'], CLASS_FIXTURE, report.ERROR,
                            _message(test))
-                    for test in classes if test['status'] == 'fail']
+                    for test in classes
+                    if test['status'] not in ('success', 'skip')]
+    if any(test['id'] == 'subunit.parser' for test in tests):
+        results.append(Result('the stream', CLASS_FIXTURE, report.ERROR,
+                              f'{stream} is damaged or cut short'))
     return results
 
 

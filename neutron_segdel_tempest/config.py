@@ -39,9 +39,7 @@ OPTIONS = [
                 help='Whether routed subnets may be IPv4. Neutron makes a '
                      'Nova aggregate for each. If false, they are IPv6.'),
     cfg.BoolOpt('routed_dhcp', default=True,
-                help='Whether routed subnets may have DHCP. From Neutron 28 '
-                     'on, removing one soon after it was made can leave its '
-                     'dnsmasq running.'),
+                help='Whether routed subnets may have DHCP.'),
     cfg.IntOpt('dhcp_agents_per_network', default=1, min=1,
                help='How many DHCP ports a network gets on segment_physnet.'),
     cfg.StrOpt('dhcp_vif_type',

@@ -68,6 +68,22 @@
         q-dhcp: false
 
 - job:
+    name: neutron-segdel-nova
+    parent: neutron-segdel-base
+    description: With Nova's fake hypervisor, servers boot on their segments.
+    vars:
+      devstack_localrc:
+        VIRT_DRIVER: fake
+      devstack_services:
+        g-api: true
+        n-api: true
+        n-cond: true
+        n-cpu: true
+        n-sch: true
+        placement-api: true
+        placement-client: true
+
+- job:
     name: neutron-segdel-lint
     parent: tox
     description: Lint and types of neutron-segdel-tempest.

@@ -16,6 +16,7 @@
         - neutron-segdel-two-node: *on_master
         - neutron-segdel-heat: *on_master
         - neutron-segdel-ovn: *on_master
+        - neutron-segdel-nova: *on_master
         - neutron-segdel-lab: *on_master
     gate:
       jobs: *jobs

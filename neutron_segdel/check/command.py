@@ -14,6 +14,7 @@ from neutron_segdel import output
 from neutron_segdel import progress
 from neutron_segdel import states
 from neutron_segdel import verdict
+from neutron_segdel.check import heartbeat
 from neutron_segdel.check import leftovers
 from neutron_segdel.check import scenarios
 from neutron_segdel.check import servers
@@ -29,15 +30,15 @@ PLAN = """\
 - about {networks} VLAN networks named {prefix}-*, one at a time, with VLAN \
 ids that Neutron hands out on {physnets};
 - segments, subnets and ports on those networks, for which any DHCP agents \
-start dnsmasq.
+start dnsmasq;
+- one address scope, which shows that this check is running.
 It also asks {refusals} times for a delete that Neutron must refuse."""
 STRICT_WARNING = """\
 WARNING: --strict is for staging clouds. It provokes HTTP 500s, makes Nova \
 aggregates and may leak a dnsmasq."""
 
 _LEFT_OUT = 'test_routed_subnet_then_segment'
-_WHY_LEFT_OUT = ('from Neutron 28 on, deleting a new routed DHCP subnet can '
-                 'leave its dnsmasq running for ever')
+_WHY_LEFT_OUT = 'it makes a Nova aggregate, and a routed subnet with DHCP'
 _HOW_TO_CHECK = 'run --strict on a staging cloud'
 _AT_STAKE = {
     'harmless refusal': 'a refused delete may destroy a live DHCP port',
@@ -119,12 +120,20 @@ def deferred_signals() -> Iterator[list[int]]:
 
 
 def clean_up(args: argparse.Namespace, login: logins.Login) -> int:
+    # Listed first, so that a run which starts meanwhile has none of them.
     networks = leftovers.find(login)
-    names = ''.join(f'\n- {network["name"]}' for network in networks)
-    if not networks:
-        print(f'{login}, nothing is left.')
-    elif may_go_on(args, f'This will delete these networks:{names}'):
+    alive, scopes = heartbeat.listen(login)
+    for prefix in sorted(alive):
+        print(f'Leaving {prefix}-*, as that check is still running.')
+    networks = [network for network in networks
+                if not network['name'].startswith(tuple(alive))]
+    names = ''.join(f'\n- {each["name"]}' for each in networks + scopes)
+    if not names:
+        print(f'{login}, no killed run has left anything.')
+    elif may_go_on(args, f'This will delete:{names}'):
         leftovers.remove(login, networks)
+        for scope in scopes:
+            heartbeat.remove(login, scope)
     return errors.HOLDS
 
 
@@ -140,9 +149,10 @@ def report(args: argparse.Namespace, found: verdict.Results,
 
     rules = verdict.by_rule(found)
     todo = {rule: advice(rule, outcome) for rule, outcome in rules.items()}
+    is_stock = census.patched in ('none', 'some')
     unchecked = {rule: {'at_stake': stake,
-                        'how': (_HOW_TO_CHECK if rule in scenarios.RULES
-                                else 'run "segdel audit"')}
+                        'how': (_HOW_TO_CHECK if rule in scenarios.RULES and
+                                not is_stock else 'run "segdel audit"')}
                  for rule, stake in _AT_STAKE.items() if rule not in rules}
     left_out = ({} if args.strict or layout.backend == 'ovn'
                 else {_LEFT_OUT: _WHY_LEFT_OUT})
@@ -150,13 +160,18 @@ def report(args: argparse.Namespace, found: verdict.Results,
     print(output.table([
         ['Rule', 'Verdict', 'What to do'],
         *([rule, rules[rule], todo[rule]] for rule in rules),
-        *([rule, 'not checked', f'{each["how"]}: {each["at_stake"]}']
+        *([rule, 'not patched' if is_stock else 'not checked',
+           f'{each["how"]}: {each["at_stake"]}']
           for rule, each in unchecked.items())]))
     for line in verdict.not_applicable(found):
         print(f'{line}.')
     for scenario, why in left_out.items():
         print(f'Left out without --strict: {scenario}, since {why}.')
     print(census)
+    if is_stock and unchecked:
+        print('So this cloud has the faults marked "not patched", unless its '
+              'release or backend lacks that feature. "segdel audit" finds '
+              'the damage that they have done.')
     for what in left_behind:
         print(f'Left behind: {what}. Run "segdel check --cleanup".')
     args.document.update({
@@ -179,7 +194,7 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
     if not may_go_on(args, plan):
         return errors.HOLDS
 
-    with deferred_signals() as received:
+    with deferred_signals() as received, heartbeat.beating(login, prefix):
         try:
             layout = survey.probe(login, physnets,
                                   leftovers.probe_name(prefix))

@@ -18,6 +18,8 @@ QUESTIONS = 60
 REFUSAL = 'The segment is still bound with '
 # Stock gives the number of ports or their ids, never both.
 PATCHED = re.compile(rf'{REFUSAL}\d+ port\(s\): ')
+_UNSEEN = ('Only "segdel patch status" on each host shows the other topics, '
+           'and whether the text is outdated')
 _RESTART = ('Apply the patch on every controller, and restart its Neutron '
             'servers')
 
@@ -41,8 +43,11 @@ class Census:
         evidence = (f'{self.from_patched} of '
                     f'{self.from_patched + self.from_stock} refusals came '
                     'from patched code')
-        said = {'all': evidence, 'unknown': self.problem}.get(
-            self.patched, f'{evidence}. {_RESTART}')
+        if self.patched == 'all':
+            return ('Servers patched: all that answered, with some text of '
+                    f'the topic delete; {evidence}. {_UNSEEN}.')
+        said = (self.problem if self.patched == 'unknown'
+                else f'{evidence}. {_RESTART}')
         return f'Servers patched: {self.patched}; {said}.'
 
 

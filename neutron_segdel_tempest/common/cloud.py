@@ -181,6 +181,13 @@ class Cloud(fixtures.Fixture):
         segments = self.list_segments(network_id=network['id'])
         return segments[0] if segments else self.create_dhcp_segment(network)
 
+    def dhcp_segment(self, network: Resource) -> Resource:
+        """Make one if it has none."""
+        segments = self.list_segments(
+            network_id=network['id'],
+            physical_network=CONF.segdel.segment_physnet)
+        return segments[0] if segments else self.create_dhcp_segment(network)
+
     def add_routed_subnet(self, segment: Resource) -> calls.Call:
         # No DHCP: a port that is still being set up would leak a dnsmasq.
         fields = self._routed_subnet_fields(segment)

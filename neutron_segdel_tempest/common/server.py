@@ -37,7 +37,10 @@ class Server(fixtures.Fixture):
         """Nova has unbound or deleted its ports when this returns."""
         if self._show()['status'] != GONE:
             self.client.delete_server(self.id)
-            self._wait_for(GONE)
+            # With reclaim_instance_interval, it would keep its ports.
+            if self._wait_for(GONE, 'SOFT_DELETED')['status'] != GONE:
+                self.client.force_delete_server(self.id)
+                self._wait_for(GONE)
 
     def _show(self) -> clouds.Resource:
         try:

@@ -119,6 +119,7 @@ function load_libraries {
     NEUTRON_DIR=$ROOT/neutron
     NEUTRON_BIN_DIR=$ROOT/bin
     NEUTRON_CONF_DIR=$ROOT/etc
+    NOVA_CONF=$ROOT/etc/nova.conf
     NEUTRON_CONF=$ROOT/etc/neutron.conf
     Q_PLUGIN_CONF_FILE=${ROOT#/}/etc/ml2_conf.ini
     TEMPEST_DIR=$ROOT/tempest

@@ -52,11 +52,17 @@ class StackTest(base.TestCase):
         self.assertEqual(version == '25.2.3',
                          'experimental' in self.ini('neutron.conf'))
 
-    @ddt.data(('n-api,placement-api', 'True'), ('n-api', 'False'))
+    @ddt.data(('29.0.0', 'n-api,placement-api', True),
+              ('29.0.0', 'n-api', False),
+              ('24.2.2', 'n-api,placement-api', False))
     @ddt.unpack
-    def test_inventory_scenarios_need_nova_and_placement(self, more, is_on):
-        self.stack(localrc=f'ENABLED_SERVICES+=,{more}')
-        self.assertEqual(is_on, self.ini('tempest.conf')['segdel']['nova'])
+    def test_inventory_scenarios(self, version, more, is_on):
+        self.stack(version, localrc=f'ENABLED_SERVICES+=,{more}')
+        self.assertEqual(is_on,
+                         self.ini('tempest.conf').getboolean('segdel', 'nova'))
+        self.assertEqual(is_on, self.ini('nova.conf').getboolean(
+            'scheduler', 'query_placement_for_routed_network_aggregates',
+            fallback=False))
 
     def test_one_line_gives_the_cloud(self):
         said = self.stack().stdout

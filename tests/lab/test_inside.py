@@ -27,8 +27,8 @@ class InsideTest(base.TestCase):
                         'host_routes')
 
     def test_stock_newest_release(self):
-        self.run_inside('--neutron 29.0.0 --state stock', 'check.Safety',
-                        'check.Stock')
+        self.run_inside('--neutron 29.0.0 --state stock', 'stock_scenarios',
+                        'check.Safety', 'check.Stock')
 
     def test_stock_newest_release_behind_logins_and_proxies(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'check_logins.Stock',

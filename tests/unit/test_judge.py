@@ -100,6 +100,16 @@ class JudgeTest(base.TestCase):
             '    its status is fail',
             self.judge('stock', 2, extra={name: 'fail'}))
 
+    def test_stream_that_is_cut_short_is_no_success(self):
+        self.judge('stock', 2, extra={f'tearDownClass ({PREFIX})': 'fail'})
+        stream = self.tmp / 'stream'
+        whole = stream.read_bytes()
+        for lost in range(1, len(PREFIX)):
+            stream.write_bytes(whole[:-lost])
+            self.assertIn('cut short', self.segdel(
+                'judge', '--state=stock', '--config',
+                self.tmp / 'tempest.conf', stream, status=2).stdout)
+
     def test_failed_class_set_up_explains_what_is_missing(self):
         self.assertIn(
             'test_subnet_blocks: missing, where stock needs "holds"\n'

@@ -28,6 +28,7 @@ DEVSTACK_JOBS = {
     'neutron-segdel-two-node': ('master', 'patched'),
     'neutron-segdel-heat': ('master', 'patched'),
     'neutron-segdel-ovn': ('master', 'patched'),
+    'neutron-segdel-nova': ('master', 'patched'),
     **stable_jobs(MAINTAINED),
 }
 

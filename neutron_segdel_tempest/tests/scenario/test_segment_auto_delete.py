@@ -3,6 +3,7 @@
 from tempest.lib import decorators
 
 from neutron_segdel_tempest.common import cloud
+from neutron_segdel_tempest.common import dnsmasq
 from neutron_segdel_tempest.tests.scenario import base
 
 
@@ -28,6 +29,7 @@ class AutoDeleteTest(base.SegmentTest):
         _, segment = self.cloud.create_segmented_network()
         subnet = self.cloud.create_routed_subnet(segment)
         dhcp_ports = self.wait_for_dhcp(subnet)
+        self.cloud.addCleanup(dnsmasq.stop, self.cloud, segment)
 
         subnet_delete = self.cloud.delete_subnet(subnet)
         segment_delete = self.cloud.delete_segment(segment)

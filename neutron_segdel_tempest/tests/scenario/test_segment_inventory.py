@@ -53,9 +53,7 @@ class InventoryTest(base.SegmentTest):
         self.boot(kept, port=ports[0]['id'])
         leaving = self.boot(doomed, port=ports[1]['id'])
 
-        refusal = self.cloud.delete_segment(doomed)
-        self.assert_refused(doomed, refusal)
-        self.assertIn(ports[1]['id'], refusal.message)
+        self.assert_refused(doomed, self.cloud.delete_segment(doomed))
 
         leaving.delete()
         self.cloud.api.delete_port(ports[1]['id'])

@@ -19,8 +19,17 @@ class OverlapTest(base.SegmentTest):
         # With no subnet, REST shows a binding that outlived its segment.
         network, segment = self.cloud.create_segmented_network()
         port = self.cloud.create_port(network)
+        # Deleting a DHCP port parts the delete's check from its transaction.
+        # Under MariaDB's snapshot isolation, only that gap has the fault.
+        dhcp_port = self.add_dhcp_port(network)
+        has_gap = self.cloud.delete_segment(segment).status == 204
+        if not has_gap:
+            self.cloud.api.delete_port(dhcp_port['id'])
 
         for race in self.overlapping_rounds():
+            segment = self.cloud.dhcp_segment(network)
+            if has_gap:
+                self.add_dhcp_port(network)
             bind, delete = race.run(
                 partial(self.cloud.bind_port, port, self.dhcp_hosts[0]),
                 partial(self.cloud.delete_segment, segment))
@@ -32,8 +41,14 @@ class OverlapTest(base.SegmentTest):
                           f'refused.{self.explain(segment, bind, delete)}')
 
             self.cloud.unbind_port(port)
-            if delete.status == 204:
-                segment = self.cloud.create_dhcp_segment(network)
+        if not has_gap:
+            self.skip_as_not_applicable(
+                'a DHCP port blocks the delete here, so no round could reach '
+                'the gap that has the fault')
+
+    def add_dhcp_port(self, network: cloud.Resource) -> cloud.Resource:
+        return self.cloud.create_bound_port(network, self.dhcp_hosts[0],
+                                            device_owner=cloud.DHCP)
 
     @decorators.idempotent_id('09f5694a-43d3-4a09-98ce-06e6d993b43e')
     def test_subnet_race(self) -> None:

@@ -71,11 +71,11 @@ class TestCase(base.TestCase):
         super().setUp()
         self.api = neutron_client()
 
-    def wait_for(self, condition, look):
+    def wait_for(self, condition, look, interval=0.2):
         deadline = time.monotonic() + 60
         while not (found := look()):
             self.assertLess(time.monotonic(), deadline, f'no {condition}')
-            time.sleep(0.2)
+            time.sleep(interval)
         return found
 
     def create_network(self, physnet='physnet1'):

@@ -1,10 +1,12 @@
 """The check command, against the lab that these tests run in."""
 
+from concurrent import futures
 import json
 import os
 import signal
 import subprocess
 import sys
+import threading
 
 import ddt
 import psutil
@@ -13,6 +15,7 @@ from neutron_segdel.check import scenarios
 from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base
+from tests.lab.inside import proxy
 
 LEFTOVER = 'test_leftover_dhcp_port'
 # The whole command, with only the scenarios in argv[1] and few refusals.
@@ -104,6 +107,8 @@ class Patched(CheckTest):
                              only=' '.join(catalog.SCENARIOS))
         self.assertEqual(dict.fromkeys(scenarios.RULES, 'holds'), rules)
         self.assertEqual('all', self.json()['servers_patched'])
+        self.assertRegex(self.result.stdout,
+                         'Servers patched: all .* topic delete; .* outdated')
         self.wait_for('end of dnsmasq and its namespaces',
                       lambda: self.dhcp_remains() == ([], []))
 
@@ -142,8 +147,8 @@ class Safety(CheckTest):
                          list(self.json()['not_checked']))
         self.assertEqual('none', self.json()['servers_patched'])
         self.assertRegex(self.result.stdout,
-                         r'harmless refusal +\| not checked \| run --strict.*'
-                         'destroy a live DHCP port')
+                         r'harmless refusal +\| not patched \| run "segdel aud'
+                         r'.*live DHCP port(?s:.*)So this cloud has the fault')
         self.assertIn('Left out without --strict: test_routed_subnet',
                       self.result.stdout)
         self.assertRegex(self.result.stderr, r'test_\w+: holds \(5 to go\)')
@@ -211,3 +216,26 @@ class Safety(CheckTest):
         self.assertEqual(2, len(self.networks()))
         self.check('--cleanup', '--yes', status=0)
         self.assertEqual([other], self.networks())
+        self.assertEqual([], self.api.list_address_scopes()['address_scopes'])
+
+    def test_cleanup_spares_a_check_that_is_running(self):
+        spared = threading.Event()
+
+        def hold_the_delete(request, _):
+            if request.startswith('DELETE /v2.0/segments'):
+                spared.wait(120)
+
+        front = self.useFixture(proxy.Proxy(hold_the_delete))
+        with futures.ThreadPoolExecutor() as pool:
+            running = pool.submit(
+                self.verdict, status=0, only='test_subnet_blocks',
+                OS_NETWORK_ENDPOINT_OVERRIDE=front.url)
+            try:
+                self.wait_for('subnet',
+                              lambda: self.api.list_subnets()['subnets'])
+                said = self.segdel('check', '--cleanup', '--yes').stdout
+                self.assertEqual(1, len(self.networks()))
+            finally:
+                spared.set()
+        self.assertIn('that check is still running', said)
+        self.assertEqual('holds', running.result()['subnets block'])
