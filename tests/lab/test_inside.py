@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 
+from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import source as sources
 from tests import base
 from tests.lab.inside import workbench
@@ -21,10 +22,21 @@ class InsideTest(base.TestCase):
         self.assertRegex(result.stderr, r'Ran [1-9]\d* tests? in .*\n\nOK\n')
 
     def test_patched_newest_release(self):
-        self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
-                        'witness.Patched', 'check.Patched',
-                        '.matrix.quick.Patched', 'routed_dhcp',
-                        'host_routes')
+        self.run_inside('--neutron 29.0.0', 'lowest', 'locking', 'leases',
+                        'plugin', 'witness.Patched', 'check.Patched',
+                        '.matrix.quick.Patched', 'routed_dhcp', 'host_routes',
+                        LOWEST_ENVIRONMENT=self.lowest_versions())
+
+    def lowest_versions(self):
+        source, venv = self.tmp / 'source', self.tmp / 'lowest'
+        # A build writes to its source.
+        shutil.copytree(base.CHECKOUT, source,
+                        ignore=shutil.ignore_patterns('.*'))
+        environments.uv('venv', str(venv), '--python', environments.find_python(
+            ('3.10', '3.11', '3.12', '3.13')))
+        environments.uv('pip', 'install', f'--python={venv}',
+                        '--resolution=lowest-direct', f'{source}[cli]')
+        return str(venv)
 
     def test_stock_newest_release(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'stock_scenarios',

@@ -25,7 +25,9 @@ class Healthy(base.TestCase):
         network = self.create_network('physnet0')
         [segment] = self.api.list_segments(network_id=network)['segments']
         self.api.delete_subnet(self.create_subnet(
-            network, segment_id=segment['id'], enable_dhcp=False))
+            network, segment_id=segment['id'], enable_dhcp=False,
+            # For IPv4, two workers' reports to Nova would race, and one fail.
+            ip_version=6, cidr='2001:db8::/64'))
         self.api.delete_segment(segment['id'])
         self.create_subnet(served := self.create_network('physnet0'))
         self.dhcp_port(served)
