@@ -32,8 +32,8 @@ class InsideTest(base.TestCase):
         # A build writes to its source.
         shutil.copytree(base.CHECKOUT, source,
                         ignore=shutil.ignore_patterns('.*'))
-        environments.uv('venv', str(venv), '--python', environments.find_python(
-            ('3.10', '3.11', '3.12', '3.13')))
+        python = environments.find_python(('3.10', '3.11', '3.12', '3.13'))
+        environments.uv('venv', str(venv), f'--python={python}')
         environments.uv('pip', 'install', f'--python={venv}',
                         '--resolution=lowest-direct', f'{source}[cli]')
         return str(venv)
