@@ -86,6 +86,7 @@ function sudo {
     [[ -e $ROOT/switch-is-up ]] || return 1
     case "$*" in
         *" get Open_vSwitch"*) cat "$ROOT/etc/ovn" 2>/dev/null || echo ;;
+        *:hostname=*) cut -d= -f2 <<<"$5" >"$ROOT/etc/chassis" ;;
         *" set Open_vSwitch"*) cut -d= -f2 <<<"$5" >"$ROOT/etc/ovn" ;;
         *br-exists*) [[ -e $ROOT/bridges/$3 ]] ;;
         *add-br*) echo "$*" >"$ROOT/bridges/$3" ;;

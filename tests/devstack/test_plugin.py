@@ -64,6 +64,12 @@ class StackTest(base.TestCase):
             'scheduler', 'query_placement_for_routed_network_aggregates',
             fallback=False))
 
+    def test_neutron_takes_the_name_of_the_fake_compute_host(self):
+        self.stack(localrc='enable_service n-cpu', HOSTNAME='box',
+                   VIRT_DRIVER='fake', Q_AGENT='ovn')
+        self.assertEqual('box1', self.ini('neutron.conf')['DEFAULT']['host'])
+        self.assertEqual('box1\n', (self.tmp / 'etc/chassis').read_text())
+
     def test_one_line_gives_the_cloud(self):
         said = self.stack().stdout
         self.assertEqual('delete dhcp', self.state())

@@ -104,8 +104,14 @@ class InventoryTest(base.SegmentTest):
     def compute_hosts(self, segment: cloud.Resource) -> list[str]:
         services = self.os_admin.services_client.list_services(
             binary='nova-compute')['services']
-        return sorted(hosts.mapping(self.agents, segment['physical_network']) &
-                      {service['host'] for service in services})
+        computes = {service['host'] for service in services}
+        reaching = hosts.mapping(self.agents, segment['physical_network'])
+        if not computes & reaching:
+            raise report.Inconclusive(
+                f'No compute host maps {segment["physical_network"]}. Nova '
+                f'has {sorted(computes)}, and Neutron {sorted(reaching)}; a '
+                'host must have the same name in both.')
+        return sorted(computes & reaching)
 
     def assert_published(self, *live: cloud.Resource,
                          gone: cloud.Resource | None = None) -> None:
