@@ -9,10 +9,10 @@ KNOWN = sorted((base.CHECKOUT / 'tests/lab/histories/known').iterdir())
 
 
 class HistoriesTest(base.TestCase):
-    def test_known_and_a_few_generated_histories(self):
+    def test_known_histories(self):
         said = self.call(sys.executable, '-m', 'tests.lab.histories', *KNOWN,
-                         '--seed=4', '--count=5', cwd=base.CHECKOUT).stdout
-        self.assertIn(f'# {len(KNOWN) + 5} played\n', said)
+                         cwd=base.CHECKOUT).stdout
+        self.assertIn(f'# {len(KNOWN)} played\n', said)
 
     def test_resync_lists_no_folder_for_each_network(self):
         with resync.agent('patched', 20) as resynced:

@@ -17,7 +17,7 @@ from tests.lab.inside import side_server
 
 MAPPED = 'physnet0:br-physnet0'
 PLUGIN_PHASE = """
-for library in text bridge ovn; do source devstack/lib/$library; done
+for library in text bridge nova ovn; do source devstack/lib/$library; done
 function sudo { "$@"; }
 function is_service_enabled { true; }
 Q_AGENT=ovn OVS_DATAPATH_TYPE=netdev SEGDEL_SEGMENT_PHYSNET=blue
