@@ -1,5 +1,6 @@
 import functools
 import io
+import os
 import pathlib
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import zlib
 import fixtures
 import hypothesis
 import testtools
+from testtools import content
 
 from neutron_segdel import cli
 from neutron_segdel import states
@@ -25,13 +27,33 @@ SEGDEL = SCRIPTS / 'segdel'
 SEGMENTS_PLUGIN = 'neutron/services/segments/plugin.py'
 SEEDED = hypothesis.settings(derandomize=True, database=None, deadline=None,
                              max_examples=300)
+# Set by "tools/test --long".
+IS_LONG = bool(os.environ.get('SEGDEL_TEST_LONG'))
+
+
+def sample(cases, *few):
+    return cases if IS_LONG else few
+
+
+def long_only(test):
+    """Not a skip: without --long, it is no part of the run."""
+    return test if IS_LONG else None
+
+
+def git_environment():
+    return {**os.environ, 'PYTHONDONTWRITEBYTECODE': '1',
+            'GIT_CONFIG_GLOBAL': os.devnull, 'GIT_CONFIG_NOSYSTEM': '1',
+            **{f'GIT_{who}_{field}': 'test@example.org'
+               for who in ('AUTHOR', 'COMMITTER')
+               for field in ('NAME', 'EMAIL')}}
 
 
 def snapshot(root):
     """Of checksums, as a failure that quoted the files would crash stestr."""
     return {str(path.relative_to(root)): (zlib.crc32(path.read_bytes()),
                                           path.stat().st_mode)
-            for path in root.rglob('*') if path.is_file()}
+            for path in root.rglob('*')
+            if path.is_file() and '.git' not in path.relative_to(root).parts}
 
 
 @functools.cache
@@ -82,6 +104,15 @@ class TestCase(testtools.TestCase):
         said = [stream.buffer.getvalue().decode() for stream in (out, err)]
         self.assertEqual(status, ended, ''.join(said))
         return subprocess.CompletedProcess(args, ended, *said)
+
+    def attach(self, name, text):
+        self.addDetail(name, content.text_content(text))
+
+    def copy_of_project(self):
+        """Return its applier's folder."""
+        for package in ('neutron_segdel', 'tools'):
+            shutil.copytree(CHECKOUT / package, self.tmp / package)
+        return self.tmp / 'neutron_segdel/patch'
 
     def require_python(self, *versions):
         try:

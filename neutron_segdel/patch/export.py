@@ -2,36 +2,100 @@
 
 import difflib
 import email.utils
+import hashlib
 import os
 import pathlib
 import re
 import subprocess
 from typing import Dict
+from typing import List
 from typing import Optional
 
 from neutron_segdel import errors
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import disk
+from neutron_segdel.patch import guard
+from neutron_segdel.patch import inspection
+from neutron_segdel.patch import listing
+from neutron_segdel.patch import message
+from neutron_segdel.patch import series
+from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
 
 # The first line by which git knows a mailbox of its own.
 SEPARATOR = f'From {"0" * 40} Mon Sep 17 00:00:00 2001'
-_OUR_FILE = re.compile(r'segdel-([a-z]+)-\d\d-[\w-]+\.patch')
+_OUR_FILE = re.compile(r'segdel-([a-z]+)-\d\d-([\w-]+)\.patch')
 
 
-def mails(plan: applier.Plan) -> Dict[str, str]:
-    """By file name. The diffs are made anew, so that they need no offset."""
+def plan_commits(found: inspection.Inspection, names: List[str],
+                 folder: Optional[pathlib.Path]) -> applier.Plan:
+    """Those commits, and what they need that the reader lacks."""
+    had = found.commits_had()
+    for name in names:
+        _require_wanted(found, name, had.get(name))
+    in_topics = {listing.named(name).topic for name in names}
+    # A folder has its topics' whole series, so what it had stays.
+    earlier = [match.group(2) for path in folder.glob('*.patch')
+               for match in [_OUR_FILE.match(path.name)] if match
+               ] if folder else []
+    commits = series.with_needs(
+        [commit for name in found.topics if name in in_topics
+         for commit in found.topics[name].commits], names + earlier)
+    if folder or all(had[name] == 'yes' for name in names):
+        base = found.without(*in_topics,
+                             *[topics.UNFIX] * (topics.DELETE in in_topics))
+    else:
+        base = found.disk
+        commits = [commit for commit in commits if had[commit.name] != 'yes']
+    try:
+        if found.upstream_fix is None and any(commit.name == guard.COMMIT
+                                              for commit in commits):
+            raise guard.UNKNOWN
+        commits = inspection.fitted(commits, base)
+    except diff.Mismatch as mismatch:
+        raise errors.SegdelError(
+            f'{base.root} does not fit, at {mismatch}. If it has a text of '
+            'the patch, "revert" it; else restore that file from git or its '
+            'package') from None
+    return applier.Plan(base, commits, base.apply(
+        file for commit in commits for file in commit.diffs))
+
+
+def _require_wanted(found: inspection.Inspection, name: str,
+                    has: Optional[str]) -> None:
+    listing.named(name)
+    if has == 'upstream':
+        raise errors.SegdelError(
+            f'upstream has merged {name}, and {found.disk.root} has that '
+            'code; leave it out')
+    if not has:
+        raise errors.SegdelError(
+            f'{name} is for Neutron {listing.releases(name)}, and '
+            f'{found.disk.root} is in the range {found.range.name}; leave it '
+            'out, or name another tree')
+
+
+def mails(plan: applier.Plan, bugs: Dict[str, str]) -> Dict[str, str]:
+    """By file name. The diffs are made anew, so that they need no offset.
+
+    ``bugs`` has, by a commit's name, the number of the bug that it closes.
+    """
     author, before = _author(plan.base.root), plan.base
     found: Dict[str, str] = {}
     for index, commit in enumerate(plan.commits, 1):
         after = before.apply(commit.diffs)
         number = 1 + list(map(_topic, found)).count(commit.topic)
+        trailers = ({'Closes-Bug': f'#{bugs[commit.name]}'}
+                    if commit.name in bugs else {})
+        # The same each time, so that a second export updates the review.
+        trailers['Change-Id'] = 'I' + hashlib.sha256(
+            f'{author} {commit.name}'.encode()).hexdigest()[:40]
         found[f'segdel-{commit.topic}-{number:02}-{commit.name}.patch'] = (
             f'{SEPARATOR}\nFrom: {author}\n'
             f'Date: {email.utils.formatdate(localtime=True)}\n'
             f'Subject: [PATCH {index:02}/{len(plan.commits):02}] '
-            f'{commit.message}---\n' + ''.join(
+            f'{message.for_upstream(commit.message, trailers)}---\n' + ''.join(
                 _file_diff(name, before.read(name), new or '')
                 for name, new in after.changes_from(before).items()))
         before = after

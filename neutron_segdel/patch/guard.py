@@ -4,7 +4,12 @@ import hashlib
 import re
 from typing import Optional
 
+from neutron_segdel.patch import diff
+
 FILE = 'neutron/plugins/ml2/db.py'
+# The commit that rewrites it.
+COMMIT = 'remove-dhcp-ports-after-the-checks'
+UNKNOWN = diff.Mismatch(FILE, 'whose guard is that of no release from 14 on')
 _TEXT = re.compile(r'^def _prevent_segment_delete_with_port_bound\(.*?\n\n\n',
                    re.MULTILINE | re.DOTALL)
 # A local change to it must not be dropped in silence. Digest of each released

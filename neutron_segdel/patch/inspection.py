@@ -2,6 +2,8 @@
 
 import contextlib
 import pathlib
+from typing import Collection
+from typing import Dict
 from typing import List
 from typing import NamedTuple
 from typing import Optional
@@ -12,6 +14,7 @@ from neutron_segdel import states
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import ranges
+from neutron_segdel.patch import retired
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
@@ -33,14 +36,17 @@ class Topic(NamedTuple):
 class Inspection:
     def __init__(self, root: pathlib.Path) -> None:
         self.disk = trees.Tree(root)
+        self.retired = retired.names_in(self.disk)
         self._ranges = ranges.candidates(self.disk)
-        self.range = best_fit(self._ranges, self.without(*topics.ALL))
+        self.range = best_fit(self._ranges, self.without(*topics.ALL),
+                              self.retired)
         # Two ranges' commits may write the same lines over different ones.
         self._ranges.sort(key=lambda each: each != self.range)
         self.stock = self.without(topics.UNFIX, *topics.ALL)
         # None if its guard is not one that was released.
-        self.upstream_fix = guard.has_upstream_fix(
-            self.stock.read(guard.FILE) or '')
+        self.upstream_fix = (
+            guard.COMMIT in self.retired or
+            guard.has_upstream_fix(self.stock.read(guard.FILE) or ''))
         found = {name: self._topic(name) for name in topics.ALL}
         # Those that its release needs, and any other that it has.
         self.topics = {name: topic for name, topic in found.items()
@@ -50,9 +56,29 @@ class Inspection:
     def without(self, *names: str) -> trees.Tree:
         tree = self.disk
         for name in names:
-            tree = undo.take_off(tree,
-                                 undo.every_series(name, self._ranges)).tree
+            tree = self._take_off(name, tree).tree
         return tree
+
+    def commits_had(self) -> Dict[str, str]:
+        """By name: "yes", "no", "changed" or "upstream"."""
+        had, tree = dict.fromkeys(self.retired, 'upstream'), self.disk
+        for commit in reversed([commit for topic in self.topics.values()
+                                for commit in topic.commits]):
+            code = [file for file in commit.diffs
+                    if not trees.is_optional(file.path)]
+            try:
+                tree = tree.with_files({
+                    file.path: file.revert(tree.read(file.path) or '')
+                    for file in code})
+                had[commit.name] = 'yes'
+            except diff.Mismatch:
+                shows = any(undo.shows_in(tree, file) for file in code)
+                had[commit.name] = 'changed' if shows else 'no'
+        return had
+
+    def _take_off(self, name: str, tree: trees.Tree) -> undo.Undone:
+        return undo.take_off(
+            tree, undo.every_series(name, self._ranges, self.retired))
 
     def _state(self) -> str:
         found = {topic.state for topic in self.topics.values()}
@@ -61,13 +87,12 @@ class Inspection:
             return states.UNFIXED if is_unfixed else states.STOCK
         if states.OUTDATED in found:
             return states.OUTDATED
-        return states.PATCHED if found == {states.PATCHED} else states.PARTIAL
+        return states.PATCHED if found <= {states.PATCHED} else states.PARTIAL
 
     def _topic(self, name: str) -> Topic:
         commits, misfit = self._fit(name)
         diffs = [file for commit in commits for file in commit.diffs]
-        base, edited = undo.take_off(self.disk,
-                                     undo.every_series(name, self._ranges))
+        base, edited = self._take_off(name, self.disk)
         with_ours = base
         with contextlib.suppress(diff.Mismatch):
             with_ours = base.apply(diffs)
@@ -87,19 +112,18 @@ class Inspection:
 
     def _fit(self, name: str
              ) -> Tuple[List[series.Commit], Optional[diff.Mismatch]]:
-        own = series.queued(self.range, name)
+        own = _wanted(self.range, self.retired, name)
         choices = [own]
         if name == topics.DELETE:
             if self.upstream_fix is None:
-                return own, diff.Mismatch(
-                    guard.FILE, 'whose guard is that of no release from 14 on')
+                return own, guard.UNKNOWN
             if ranges.ALL.index(self.range) > ranges.ALL.index(
                     ranges.FALLBACK):
-                choices.append(series.queued(ranges.FALLBACK, name))
+                choices.append(_wanted(ranges.FALLBACK, self.retired, name))
         misfits = []
         for commits in choices:
             try:
-                return _fitted(commits, self.stock), None
+                return fitted(commits, self.stock), None
             except diff.Mismatch as mismatch:
                 misfits.append(mismatch)
         return own, misfits[0]
@@ -110,8 +134,14 @@ def _code_changes(before: trees.Tree, after: trees.Tree) -> trees.Texts:
             if not trees.is_optional(path)}
 
 
-def _fitted(commits: List[series.Commit],
-            tree: trees.Tree) -> List[series.Commit]:
+def _wanted(of: ranges.Range, upstream: Collection[str],
+            *only: str) -> List[series.Commit]:
+    return [commit for commit in series.queued(of, *only)
+            if commit.name not in upstream]
+
+
+def fitted(commits: List[series.Commit],
+           tree: trees.Tree) -> List[series.Commit]:
     """Raise Mismatch only for code that Neutron runs."""
     left_out = set()
     for commit in commits:
@@ -129,13 +159,15 @@ def _fitted(commits: List[series.Commit],
         for commit in commits]
 
 
-def best_fit(among: List[ranges.Range], stock: trees.Tree) -> ranges.Range:
-    return min(among, key=lambda each: _count_misfits(each, stock))
+def best_fit(among: List[ranges.Range], stock: trees.Tree,
+             upstream: Collection[str] = ()) -> ranges.Range:
+    return min(among, key=lambda each: _count_misfits(_wanted(each, upstream),
+                                                      stock))
 
 
-def _count_misfits(of: ranges.Range, tree: trees.Tree) -> int:
+def _count_misfits(commits: List[series.Commit], tree: trees.Tree) -> int:
     count = 0
-    for file in (file for commit in series.queued(of) for file in commit.diffs
+    for file in (file for commit in commits for file in commit.diffs
                  if not trees.is_optional(file.path)):
         for hunk in file.hunks:
             try:

@@ -2,6 +2,7 @@
 
 import configparser
 import pathlib
+from typing import Iterable
 from typing import List
 from typing import NamedTuple
 from typing import Tuple
@@ -37,9 +38,14 @@ def candidates(tree: trees.Tree) -> List[Range]:
     for each in reversed(ALL):
         found.append(each)
         if each.marks:
-            held = [text in (tree.read(path) or '') for path, text in (
-                mark.split(': ', 1) for mark in each.marks)]
-            if held.count(True) > held.count(False):
+            if has_most(tree, each.marks):
                 break
             found = []
     return found
+
+
+def has_most(tree: trees.Tree, marks: Iterable[str]) -> bool:
+    """A mark is "PATH: TEXT"."""
+    held = [text in (tree.read(path) or '')
+            for path, text in (mark.split(': ', 1) for mark in marks)]
+    return held.count(True) > held.count(False)

@@ -3,14 +3,18 @@
 import functools
 import hashlib
 import pathlib
+import re
+from typing import Iterable
 from typing import List
 from typing import NamedTuple
 from typing import Tuple
 
 from neutron_segdel import errors
 from neutron_segdel.patch import diff
+from neutron_segdel.patch import message
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import topics
+from neutron_segdel.patch import tree as trees
 
 QUEUE = pathlib.Path(__file__).parent / 'queue'
 ARCHIVE = QUEUE.with_name('archive')
@@ -25,20 +29,30 @@ class Commit(NamedTuple):
     diffs: Tuple[diff.FileDiff, ...]
     # Of its diffs alone, as its message does not reach a tree.
     digest: str
+    # The lines that it adds and removes, outside tests and notes.
+    size: Tuple[int, int]
 
 
 @functools.lru_cache(maxsize=None)
 def load(path: pathlib.Path) -> Commit:
     try:
         header, _, body = path.read_text(encoding='utf-8').partition('\n---\n')
+        digest = hashlib.sha256(body.encode()).hexdigest()[:10]
         return Commit(topics.UNFIX if path == UNFIX else path.parent.name,
-                      path.stem, header.partition('] ')[2] + '\n',
-                      tuple(diff.parse(body)),
-                      hashlib.sha256(body.encode()).hexdigest()[:10])
+                      path.stem.replace(f'-{digest}', ''),
+                      header.partition('] ')[2] + '\n',
+                      tuple(diff.parse(body)), digest, _size(body))
     except (OSError, ValueError) as error:
         raise errors.SegdelError(
             f'cannot use {path}: {error}. Restore it from git, or export it '
             'again with tools/queue') from error
+
+
+def _size(body: str) -> Tuple[int, int]:
+    marks = [mark for text in body.split('diff --git a/')
+             if not trees.is_optional(text)
+             for mark in re.findall(r'(?m)^(?!--- |\+\+\+ )[-+]', text)]
+    return marks.count('+'), marks.count('-')
 
 
 def _rows(path: pathlib.Path) -> List[List[str]]:
@@ -56,6 +70,15 @@ def queued(of: ranges.Range, *only: str) -> List[Commit]:
     """A range's commits in their order, or those of some topics."""
     return [commit for commit in map(load, patch_files(of))
             if commit.topic in only or not only]
+
+
+def with_needs(commits: List[Commit], names: Iterable[str]) -> List[Commit]:
+    """Those that are named, and all that they need, in their order."""
+    wanted = set(names)
+    for commit in reversed(commits):
+        if commit.name in wanted:
+            wanted.update(message.names(commit.message, 'Needs'))
+    return [commit for commit in commits if commit.name in wanted]
 
 
 def digests(name: str) -> List[str]:

@@ -8,6 +8,7 @@ import contextlib
 import functools
 import pathlib
 import re
+from typing import Dict
 from typing import List
 from typing import NamedTuple
 from typing import Optional
@@ -29,17 +30,44 @@ class Undone(NamedTuple):
     edited: List[str]
 
 
-def every_series(topic: str, own: List[ranges.Range]) -> List[Diffs]:
-    """Today's and each earlier: the tree's own first, and newest first."""
-    known = {commit.digest: commit for commit in series.known()
-             if commit.topic == topic}
+def every_series(topic: str, own: List[ranges.Range],
+                 upstream: Set[str]) -> List[Diffs]:
+    """Today's and each earlier: the tree's own first, and newest first.
+
+    ``upstream`` names the commits that are part of the tree's stock.
+    """
+    known = _diffs_by_digest(topic, upstream)
     names = [each.name for each in own] + [topics.UNFIX]
     return [[file for digest in digests if digest in known
-             for file in known[digest].diffs
+             for file in known[digest]
              # Another release may never have had the lines that it removes.
              if name in names or _telling_lines(file)]
             for name in dict.fromkeys([*names, *ranges.BY_NAME])
             for digests in [series.digests(name), *series.history(name)[::-1]]]
+
+
+def _diffs_by_digest(topic: str, upstream: Set[str]) -> Dict[str, Diffs]:
+    commits = [commit for commit in series.known() if commit.topic == topic]
+    theirs = [file for commit in commits if commit.name in upstream
+              for file in commit.diffs]
+    today = {commit.name for each in ranges.ALL
+             for commit in series.queued(each)} - upstream
+
+    def holds_theirs(file: diff.FileDiff) -> bool:
+        """An earlier text may have had their lines under another name."""
+        lines = _telling_lines(file)
+        return any(each.path == file.path and (
+            each.is_new and file.is_new or not lines or
+            _shares_half(lines, _telling_lines(each))) for each in theirs)
+
+    return {commit.digest: [file for file in commit.diffs
+                            if commit.name in today or not holds_theirs(file)]
+            for commit in commits if commit.name not in upstream}
+
+
+def shows_in(tree: trees.Tree, file: diff.FileDiff) -> bool:
+    return _shares_half(_telling_lines(file),
+                        _lines(tree.read(file.path) or ''))
 
 
 def take_off(tree: trees.Tree, candidates: List[Diffs]) -> Undone:
@@ -72,12 +100,14 @@ def _unwind(text: Optional[str],
 
 
 def _has_traces(text: str, ours: List[Set[str]], modules: str) -> bool:
-    """Half of a diff's lines, or a use of a module that we add.
+    """Half of a diff's lines, or a use of a module that we add."""
+    return any(_shares_half(own, _lines(text)) for own in ours) or bool(
+        modules and re.search(rf'\b({modules})\b', text))
 
-    In stock releases, at most a third of a diff's lines occur by chance.
-    """
-    return any(own and len(own & _lines(text)) * 2 >= len(own) for own in ours
-               ) or bool(modules and re.search(rf'\b({modules})\b', text))
+
+def _shares_half(own: Set[str], lines: Set[str]) -> bool:
+    """In stock releases, at most a third of a diff's lines occur by chance."""
+    return bool(own) and len(own & lines) * 2 >= len(own)
 
 
 def _telling_lines(file: diff.FileDiff) -> Set[str]:

@@ -75,13 +75,8 @@ class ExportTest(base.TestCase):
         tree = self.export('16.0.0')
         for command in ('init -q', 'add .', 'commit -qm stock', 'tag stock'):
             self.run_in(tree, 'git', *command.split())
-        # In place of Gerrit's own hook.
-        hook = tree / '.git/hooks/commit-msg'
-        hook.write_text('#!/bin/sh\ngit interpret-trailers --in-place '
-                        '--trailer "Change-Id: I$(git hash-object $1)" $1\n')
-        hook.chmod(0o755)
         self.environ['PATH'] += f':{base.SCRIPTS}'
-        recipe = re.findall(r'\$ (.*git (?:am --signoff|rebase).*)',
+        recipe = re.findall(r'\$ (.* export \. \| git am --signoff)',
                             (base.CHECKOUT / 'docs/patch.md').read_text())
         self.run_in(tree, 'sh', '-ec', '\n'.join(recipe))
 

@@ -1,6 +1,5 @@
 """The way through git by which the patch files are edited."""
 
-import os
 import shutil
 import sys
 
@@ -20,16 +19,9 @@ class RoundTripTest(base.TestCase):
 
     def setUp(self):
         super().setUp()
-        for package in ('neutron_segdel', 'tools'):
-            shutil.copytree(base.CHECKOUT / package, self.tmp / package)
-        self.patch = self.tmp / 'neutron_segdel/patch'
+        self.patch = self.copy_of_project()
         self.before = base.snapshot(self.patch)
-        self.environ = {
-            **os.environ, 'PYTHONDONTWRITEBYTECODE': '1',
-            'GIT_CONFIG_GLOBAL': os.devnull, 'GIT_CONFIG_NOSYSTEM': '1',
-            **{f'GIT_{who}_{field}': 'test@example.org'
-               for who in ('AUTHOR', 'COMMITTER')
-               for field in ('NAME', 'EMAIL')}}
+        self.environ = base.git_environment()
 
     def queue(self, action, name, **kwargs):
         return self.call(sys.executable, '-m', 'tools.patch_queue', action,

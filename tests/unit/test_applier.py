@@ -15,13 +15,13 @@ from tests import base
 
 MODULE = 'neutron/services/segments/safe_delete.py'
 RELEASES = [*(each.base for each in ranges.ALL), '21.2.1', '22.0.0']
-if os.environ.get('SEGDEL_TEST_ALL_RELEASES'):
+if base.IS_LONG:
     RELEASES = sorted({
         *RELEASES, *(f'{series}.0.0' for series in range(14, 29)), '15.1.0',
         '15.2.0', '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0', '19.7.0',
         '20.5.0', '21.2.1', '22.0.2', '22.1.0', '22.2.0', '22.2.1', '23.1.0',
         '23.2.0', '23.5.0', '24.2.2', '26.0.6', '27.0.4'})
-EDIT_STRIDE = 1 if os.environ.get('SEGDEL_TEST_ALL_RELEASES') else 9
+EDIT_STRIDE = 1 if base.IS_LONG else 9
 
 
 @ddt.ddt
@@ -165,8 +165,8 @@ class ApplierTest(base.TestCase):
 
     @ddt.data(('16.0.0', MODULE, 'NAMED = 10'),
               ('29.0.0', MODULE, 'NAMED = 10'),
-              ('29.0.0', base.SEGMENTS_PLUGIN, 'able(port)'),
-              ('29.0.0', 'neutron/plugins/ml2/managers.py', 'if exists'))
+              ('29.0.0', base.SEGMENTS_PLUGIN, '_PEER_CHANGE in'),
+              ('29.0.0', 'neutron/plugins/ml2/managers.py', 'lock_segment('))
     @ddt.unpack
     def test_edited_patch_is_refused(self, version, path, text):
         tree = self.checkout(version, state=states.PATCHED)

@@ -1,7 +1,10 @@
 """The patch files."""
 
-import re
+import itertools
 
+import ddt
+
+from neutron_segdel.patch import message
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
 from neutron_segdel.patch import tree as trees
@@ -13,16 +16,11 @@ FILES = sorted(series.QUEUE.glob('*/*/*.patch'))
 class FilesTest(base.TestCase):
     def test_each_is_a_small_fix_with_a_test_and_a_note(self):
         for path in FILES:
-            added = {
-                file.path: len(re.findall(r'(?m)^\+(?!\+\+ )', text))
-                for file, text in zip(series.load(path).diffs, path.read_text(
-                ).split('\ndiff --git ')[1:], strict=True)}
-            self.assertLessEqual(
-                sum(count for name, count in added.items()
-                    if not name.startswith('neutron/tests/')), 150, path)
+            commit = series.load(path)
+            self.assertIn(commit.size[0], range(1, 151), path)
             for folder in trees.OPTIONAL_FOLDERS:
-                self.assertTrue(
-                    any(name.startswith(folder) for name in added), path)
+                self.assertTrue(any(file.path.startswith(folder)
+                                    for file in commit.diffs), path)
             self.assertNotRegex(path.read_text(),
                                 r'(?m)^(index |Date: |From|Patch-Name)')
 
@@ -39,8 +37,31 @@ class FilesTest(base.TestCase):
             self.assertEqual(series.digests(name), history[-1])
             self.assertEqual(set(), set().union(*history) - known, name)
 
-    def test_docs_list_each(self):
-        listed = re.findall(
-            r'(?m)^\| `([a-z-]+)` \|.*\|.*\| (?:Servers|Agents|Both) \|$',
-            (base.CHECKOUT / 'docs/commits.md').read_text())
-        self.assertEqual(sorted({path.stem for path in FILES}), sorted(listed))
+
+@ddt.ddt
+class NeedsTest(base.TestCase):
+    """By their text. "tools/queue test --alone" proves them by their tests."""
+
+    def test_most_stand_alone_and_no_chain_is_long(self):
+        depths = {}
+        for commit in series.queued(ranges.MASTER):
+            depths[commit.name] = 1 + max(map(
+                depths.__getitem__, message.names(commit.message, 'Needs')),
+                default=0)
+        self.assertGreaterEqual(list(depths.values()).count(1), 18)
+        self.assertLessEqual(max(depths.values()), 5)
+
+    @ddt.data(*ranges.BY_NAME)
+    def test_any_two_go_on_in_either_order(self, name):
+        commits = series.queued(ranges.BY_NAME[name])
+        stock = trees.Tree(self.neutron_tree(ranges.BY_NAME[name].base))
+        for pair in itertools.combinations_with_replacement(commits, 2):
+            both = [series.with_needs(commits, [each.name]) for each in pair]
+            for commit, needs in zip(pair, both, strict=True):
+                self.assertEqual({commit.topic},
+                                 {each.topic for each in needs})
+            one, other = (
+                stock.apply(file for commit in dict.fromkeys(first + second)
+                            for file in commit.diffs)
+                for first, second in (both, both[::-1]))
+            self.assertEqual([], list(one.changes_from(other)))

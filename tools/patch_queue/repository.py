@@ -10,6 +10,7 @@ from typing import NamedTuple
 from neutron_segdel import errors
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import export
+from neutron_segdel.patch import message as messages
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
 from neutron_segdel.patch import topics
@@ -29,7 +30,7 @@ class _Commit(NamedTuple):
     message: str
 
 
-def _git(root: pathlib.Path, *args: str, stdin: str = '') -> str:
+def git(root: pathlib.Path, *args: str, stdin: str = '') -> str:
     done = subprocess.run(['git', *args], cwd=root, input=stdin.encode(),
                           capture_output=True)
     if done.returncode:
@@ -42,15 +43,15 @@ def _git(root: pathlib.Path, *args: str, stdin: str = '') -> str:
 def import_queue(of: ranges.Range, root: pathlib.Path) -> None:
     if not (root / '.git').exists():
         _create(root, of.base)
-    _require_clean(root)
-    if _git(root, 'tag', '--list', BASE):
+    require_clean(root)
+    if git(root, 'tag', '--list', BASE):
         raise errors.SegdelError(
             f'{root} has a queue already; export it, or drop it with "git '
             f'reset --hard {BASE} && git tag -d {BASE}"')
-    author = _git(root, 'var', 'GIT_AUTHOR_IDENT').rsplit(' ', 2)[0]
-    _git(root, 'tag', '--no-sign', BASE)
+    author = git(root, 'var', 'GIT_AUTHOR_IDENT').rsplit(' ', 2)[0]
+    git(root, 'tag', '--no-sign', BASE)
     # Where a patch does not apply, git says how to go on.
-    _git(root, 'am', '--whitespace=nowarn', '--keep-cr', stdin=''.join(
+    git(root, 'am', '--whitespace=nowarn', '--keep-cr', stdin=''.join(
         _mail(path, author) for path in series.patch_files(of)))
     print(f'{len(series.patch_files(of))} commits are in {root}. Edit them '
           f'with "git rebase -i {BASE}".')
@@ -61,18 +62,18 @@ def _create(root: pathlib.Path, version: str) -> None:
         raise errors.SegdelError(
             f'{root} is not a git repository; name one of Neutron, or a new '
             'folder')
-    _git(pathlib.Path('/'), 'var', 'GIT_COMMITTER_IDENT')
+    git(pathlib.Path('/'), 'var', 'GIT_COMMITTER_IDENT')
     shutil.copytree(pypi_trees.fetch(version) / 'neutron', root / 'neutron',
                     ignore=shutil.ignore_patterns('__pycache__', 'locale'))
-    _git(root, 'init', '--quiet')
-    _git(root, 'add', '--force', '.')
-    _git(root, 'commit', '--quiet', f'--message=Neutron {version}')
+    git(root, 'init', '--quiet')
+    git(root, 'add', '--force', '.')
+    git(root, 'commit', '--quiet', f'--message=Neutron {version}')
 
 
-def _require_clean(root: pathlib.Path) -> None:
+def require_clean(root: pathlib.Path) -> None:
     busy = [name for name in ('rebase-apply', 'rebase-merge') if (
-        root / _git(root, 'rev-parse', '--git-path', name).strip()).exists()]
-    if busy or _git(root, 'status', '--porcelain', '--untracked-files=no'):
+        root / git(root, 'rev-parse', '--git-path', name).strip()).exists()]
+    if busy or git(root, 'status', '--porcelain', '--untracked-files=no'):
         raise errors.SegdelError(
             f'{root} has uncommitted changes, or a rebase or "git am" that is '
             'not finished; see "git status" there')
@@ -80,17 +81,17 @@ def _require_clean(root: pathlib.Path) -> None:
 
 def _mail(path: pathlib.Path, author: str) -> str:
     header, rule, diffs = path.read_bytes().decode().partition('\n---\n')
-    has_trailers = re.search(r'\n[\w-]+: .*\Z', header)
+    has_trailers = messages.split(header)[1]
     return (f'{export.SEPARATOR}\nFrom: {author}\n{header}\n'
             + ('' if has_trailers else '\n')
             + f'Patch-Name: {path.parent.name}/{path.name}{rule}{diffs}')
 
 
 def export_queue(of: ranges.Range, root: pathlib.Path) -> None:
-    if not (root / '.git').exists() or not _git(root, 'tag', '--list', BASE):
+    if not (root / '.git').exists() or not git(root, 'tag', '--list', BASE):
         raise errors.SegdelError(
             f'{root} has no tag {BASE}; start with "tools/queue import"')
-    _require_clean(root)
+    require_clean(root)
     folder = series.QUEUE / of.name
     listed = series.patch_files(of) if (folder / 'series').exists() else ()
     paths, texts = [], {}
@@ -104,7 +105,8 @@ def export_queue(of: ranges.Range, root: pathlib.Path) -> None:
                      if path.exists() and _gives(path, root, commit)), None)
         if not path:
             path = folder / commit.name
-            texts[path] = _patch_text(root, commit, _context_lines(of))
+            texts[path] = _patch_text(root, commit,
+                                      _context_lines(of, root, commit))
         paths.append(path)
     texts[folder / 'series'] = ''.join(
         f'{os.path.relpath(path, folder)}\n' for path in paths)
@@ -114,10 +116,10 @@ def export_queue(of: ranges.Range, root: pathlib.Path) -> None:
 
 def _commits(root: pathlib.Path) -> list[_Commit]:
     commits: list[_Commit] = []
-    for commit_id in _git(root, 'rev-list', '--reverse',
-                          f'{BASE}..HEAD').split():
-        message = _git(root, 'cat-file', 'commit',
-                       commit_id).partition('\n\n')[2]
+    for commit_id in git(root, 'rev-list', '--reverse',
+                         f'{BASE}..HEAD').split():
+        message = git(root, 'cat-file', 'commit',
+                      commit_id).partition('\n\n')[2]
         names = _TRAILER.findall(message)
         if len(names) != 1 or not _NAME.fullmatch(names[0]) or any(
                 names[0] == other.name for other in commits):
@@ -138,14 +140,14 @@ def _commits(root: pathlib.Path) -> list[_Commit]:
 def _gives(path: pathlib.Path, root: pathlib.Path, commit: _Commit) -> bool:
     """Whether applying the file to the commit's parent makes that commit."""
     files = series.load(path).diffs
-    changes = _git(root, 'diff-tree', '-r', '--name-status', '--no-commit-id',
-                   commit.id).splitlines()
+    changes = git(root, 'diff-tree', '-r', '--name-status', '--no-commit-id',
+                  commit.id).splitlines()
     if (series.load(path).message, sorted(changes)) != (commit.message, sorted(
             f'{"A" if file.is_new else "M"}\t{file.path}' for file in files)):
         return False
 
     def read(revision: str, file: diff.FileDiff) -> str:
-        return _git(root, 'cat-file', 'blob', f'{revision}:{file.path}')
+        return git(root, 'cat-file', 'blob', f'{revision}:{file.path}')
 
     try:
         return all(
@@ -155,13 +157,17 @@ def _gives(path: pathlib.Path, root: pathlib.Path, commit: _Commit) -> bool:
         return False
 
 
-def _context_lines(of: ranges.Range) -> int:
+def _context_lines(of: ranges.Range, root: pathlib.Path,
+                   commit: _Commit) -> int:
     """Fewer than git's three, so that one file fits more releases."""
-    return 1 if of == ranges.FALLBACK else 2
+    paths = git(root, 'diff-tree', '-r', '--name-only', '--no-commit-id',
+                commit.id).splitlines()
+    quotes_stock = git(root, 'ls-tree', BASE, '--', *paths)
+    return 1 if of == ranges.FALLBACK and quotes_stock else 2
 
 
 def _patch_text(root: pathlib.Path, commit: _Commit, context: int) -> str:
-    diffs = re.sub(r'(?m)^index \w+\.\.\w+.*\n', '', _git(
+    diffs = re.sub(r'(?m)^index \w+\.\.\w+.*\n', '', git(
         root, 'diff-tree', f'--unified={context}', '--no-commit-id',
         commit.id))
     try:

@@ -22,7 +22,6 @@ TOOLS = ('autopep8', 'flake8-import-order~=0.19.2', 'hacking', 'mypy',
 
 
 def check(of: ranges.Range, scratch: pathlib.Path) -> list[str]:
-    programs = unit_tests.environment(of.base, TOOLS).path / 'bin'
     root = shutil.copytree(pypi_trees.fetch_source(of.base), scratch / 'style')
     applier.set_state(root, states.PATCHED)
     files = sorted({file.path for commit in series.queued(of)
@@ -36,10 +35,23 @@ def check(of: ranges.Range, scratch: pathlib.Path) -> list[str]:
                     ['mypy', '--follow-imports=silent', *code],
                     ['bash', 'tools/check_unit_test_structure.sh']):
         with progress.step(command[0]):
-            done = subprocess.run(
-                command, cwd=root, capture_output=True, text=True,
-                env={'PATH': f'{programs}:/usr/bin:/bin', 'HOME': str(scratch),
-                     'PYTHONPATH': str(root)})
-        if done.returncode:
-            problems.append(f'{command[0]}:\n{done.stdout}{done.stderr}')
+            problems += _complaints(of, root, command)
     return problems
+
+
+def flake8(of: ranges.Range, root: pathlib.Path,
+           files: list[str]) -> list[str]:
+    """On a copy of the release, which has no tox.ini of its own."""
+    shutil.copy(pypi_trees.fetch_source(of.base) / 'tox.ini', root)
+    return _complaints(of, root, ['flake8', '--jobs=1', *files])
+
+
+def _complaints(of: ranges.Range, root: pathlib.Path,
+                command: list[str]) -> list[str]:
+    programs = unit_tests.environment(of.base, TOOLS).path / 'bin'
+    done = subprocess.run(
+        command, cwd=root, capture_output=True, text=True,
+        env={'PATH': f'{programs}:/usr/bin:/bin', 'HOME': str(root.parent),
+             'PYTHONPATH': str(root)})
+    return [f'{command[0]}:\n{done.stdout}{done.stderr}'] * bool(
+        done.returncode)

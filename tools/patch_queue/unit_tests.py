@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from concurrent import futures
 import dataclasses
 import io
+import json
 import os
 import pathlib
 import shutil
 import subprocess
-import tempfile
+import sys
 from typing import Any
 
 import subunit
@@ -30,17 +31,31 @@ _RUNNER = """
 # First, as each may have eventlet patch the standard library, and a later
 # patching breaks the locks that were made meanwhile.
 import neutron.tests.unit, neutron.tests.common
-import gc, io, sys
-from subunit import run
+import gc, io, json, sys, unittest
+import subunit, testtools
 # On 22, some tests count on an earlier one having registered these.
 from neutron.common import config
 getattr(config, 'register_common_config_options', lambda: None)()
 # At its default threshold, the collector takes much of a test's time.
 gc.set_threshold(50000)
+names, only, index, workers = json.load(sys.stdin)
+loader = unittest.TestLoader()
+suite = loader.loadTestsFromNames(names)
+if loader.errors:
+    sys.exit(loader.errors[0])
+ids = sorted({test.id() for test in testtools.iterate_tests(suite)})
+ids = [each for each in ids
+       if not only or set(only) & {each, each.rpartition('.')[2]}]
+ids = ids[index::workers]
 # Under eventlet, subunit hangs on a stream that is a pipe.
 stream, out = io.BytesIO(), sys.stdout.buffer
+result = testtools.ExtendedToStreamDecorator(
+    subunit.StreamResultToBytes(stream))
+result.startTestRun()
+for each in ids:
+    result.status(test_id=each, test_status='inprogress')
 try:
-    run.main(stdout=stream)
+    testtools.testsuite.filter_by_ids(suite, ids).run(result)
 finally:
     out.write(stream.getvalue())
     out.flush()
@@ -83,35 +98,21 @@ def run(python: pathlib.Path, root: pathlib.Path, names: Sequence[str],
 
     ``only`` picks tests from them, by their ids or their methods' names.
     """
-    tests = [result.test for result in _run(python, root, '--list', *names)
-             if not only or result.test in only
-             or result.test.rpartition('.')[2] in only]
-    if not tests:
-        return []
     # A process takes as long to start as a few tests take to run.
-    workers = min(len(os.sched_getaffinity(0)), len(tests) // 10 + 1)
+    workers = min(len(os.sched_getaffinity(0)),
+                  len(only) // 10 + 1 if only else sys.maxsize)
     with futures.ThreadPoolExecutor(workers) as pool:
-        results = [result for share in pool.map(
-            lambda index: _run_listed(python, root, names,
-                                      tests[index::workers]),
+        return [result for share in pool.map(
+            lambda index: _run(python, root,
+                               [names, list(only), index, workers]),
             range(workers)) for result in share]
-    ran = {result.test for result in results}
-    return results + [Result(test, 'missing', 'The runner did not reach it.')
-                      for test in tests if test not in ran]
 
 
-def _run_listed(python: pathlib.Path, root: pathlib.Path, names: Sequence[str],
-                tests: list[str]) -> list[Result]:
-    with tempfile.NamedTemporaryFile('w') as listing:
-        print(*tests, sep='\n', file=listing, flush=True)
-        return [result for result in _run(python, root, '--load-list',
-                                          listing.name, *names)
-                if result.status != 'exists']
-
-
-def _run(python: pathlib.Path, root: pathlib.Path, *args: str) -> list[Result]:
+def _run(python: pathlib.Path, root: pathlib.Path,
+         share: list[Any]) -> list[Result]:
     done = subprocess.run(
-        [python, '-c', _RUNNER, *args], cwd=root, capture_output=True,
+        [python, '-c', _RUNNER], input=json.dumps(share).encode(), cwd=root,
+        capture_output=True,
         env={'PATH': os.environ['PATH'], 'LANG': 'C.UTF-8',
              'PYTHONPATH': str(root), 'OS_TEST_TIMEOUT': '180',
              **dict.fromkeys(('OS_LOG_CAPTURE', 'OS_STDOUT_CAPTURE',
@@ -122,10 +123,11 @@ def _run(python: pathlib.Path, root: pathlib.Path, *args: str) -> list[Result]:
     subunit.ByteStreamToStreamResult(
         io.BytesIO(done.stdout), non_subunit_name='stdout').run(collector)
     collector.stopTestRun()
-    if not tests or '--list' in args and done.returncode:
+    if done.returncode:
         raise errors.SegdelError(
-            f'cannot load the tests in {root}:\n'
+            f'cannot run the tests in {root}:\n'
             + (done.stdout + done.stderr).decode(errors='replace')[-3000:])
     return [Result(test['id'], test['status'], ''.join(
         detail.as_text() for name, detail in test['details'].items()
-        if name.startswith('traceback'))) for test in tests]
+        if name.startswith('traceback'))) for test in tests
+        if test['id']]

@@ -3,7 +3,6 @@
 The lab is patched. Stock is a server beside it, and shows each fault.
 """
 
-import os
 import pathlib
 import uuid
 
@@ -27,7 +26,7 @@ class Scenarios(base.TestCase):
 
 
 class InventoryTest(audit.AuditTest):
-    text, application = os.environ.get('LAB_TEXT'), IN_TURNS
+    text, application = None, IN_TURNS
 
     @classmethod
     def setUpClass(cls):
@@ -139,11 +138,13 @@ class Patched(InventoryTest):
         self.with_its_subnet_replaced()
         self.assertEqual('lab', self.nova.boot(uuid=self.network))
 
-    def test_what_is_gone_or_has_no_compute(self):
-        segment = self.on_a_host_without_compute()
-        gone = self.deleted_before_its_subnet_is_reported()
-        self.assertEqual({'lab'}, self.look(segment))
-        self.assertIsNone(self.look(gone))
+    def test_host_without_compute(self):
+        self.wait_until_published(self.on_a_host_without_compute())
+        self.assertEqual('lab', self.nova.boot(uuid=self.network))
+
+    def test_segment_that_is_gone(self):
+        self.assertIsNone(
+            self.look(self.deleted_before_its_subnet_is_reported()))
 
     def test_subnet_with_no_pool_keeps_the_provider(self):
         segment = self.published_segment()

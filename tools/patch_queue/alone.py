@@ -1,0 +1,128 @@
+"""Prove that a commit needs those that it names, and no other."""
+
+from collections.abc import Sequence
+from concurrent import futures
+import os
+import pathlib
+import tempfile
+
+from neutron_segdel import errors
+from neutron_segdel import output
+from neutron_segdel import progress
+from neutron_segdel.patch import diff
+from neutron_segdel.patch import disk
+from neutron_segdel.patch import listing
+from neutron_segdel.patch import message
+from neutron_segdel.patch import ranges
+from neutron_segdel.patch import series
+from neutron_segdel.patch import tree as trees
+from tools import pypi_trees
+from tools.patch_queue import selection
+from tools.patch_queue import style
+from tools.patch_queue import unit_tests
+
+
+def run(names: Sequence[str]) -> int:
+    """Each in the newest range that has it; by default, all of master's."""
+    commits = list(map(listing.named, names)) or series.queued(ranges.MASTER)
+    with futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        proofs = list(pool.map(_prove, commits))
+    problems = [f'{proof.commit.name}: {problem}' for proof in proofs
+                for problem in proof.problems]
+    print(output.table([
+        ['Commit', 'New tests', 'Fail without its fix', "Its modules' tests",
+         'Without a need'], *(proof.row for proof in proofs)]),
+        *problems, sep='\n\n')
+    return errors.BROKEN if problems else errors.HOLDS
+
+
+def _prove(commit: series.Commit) -> 'Proof':
+    with tempfile.TemporaryDirectory() as scratch:
+        proof = Proof(commit, pathlib.Path(scratch, 'tree'))
+        try:
+            proof.run()
+        except diff.Mismatch as mismatch:
+            proof.problems.append(f'with only its needs, it does not fit '
+                                  f'{mismatch}')
+    progress.say(f'{commit.name}: {"failed" if proof.problems else "holds"}')
+    return proof
+
+
+class Proof:
+    def __init__(self, commit: series.Commit, root: pathlib.Path) -> None:
+        self.commit = commit
+        self.problems: list[str] = []
+        self.row = [commit.name, '', '', '', '']
+        self._range = listing.ranges_with(commit.name)[-1]
+        self._root = unit_tests.copy_release(self._range.base, root)
+        self._python = unit_tests.environment(self._range.base).program(
+            'python')
+        self._stock = trees.Tree(pypi_trees.fetch(self._range.base))
+        self._written = self._stock
+        self._needs = series.with_needs(series.queued(self._range),
+                                        [commit.name])[:-1]
+        self._tests = [file for file in commit.diffs
+                       if trees.is_optional(file.path)]
+        self._code = [file for file in commit.diffs if file not in self._tests]
+
+    def run(self) -> None:
+        self._write(self._needs, self._tests)
+        failing = sum(result.failed for result in self._run_added())
+        if not failing:
+            self.problems.append('no test fails without its fix')
+
+        self._write(self._needs, self.commit.diffs)
+        added = self._run_added()
+        around = unit_tests.run(
+            self._python, self._root,
+            selection.of_modules(self.commit.diffs, self._root))
+        self.problems += self._flake8() + [
+            f'{result.test} is {result.status}\n{result.details}'
+            for result in {*added, *around}
+            if result.failed or result in added and result.status != 'success']
+
+        self.row[1:] = str(len(added)), str(failing), str(len(around)), (
+            ', '.join(map(self._without,
+                          message.names(self.commit.message, 'Needs'))))
+
+    def _without(self, need: str) -> str:
+        """Return what fails. What that commit itself needs stays."""
+        rest = [each for each in self._needs if each.name != need]
+        if len(rest) == len(self._needs):
+            self.problems.append(f'its need {need} is no earlier commit')
+            return 'unknown'
+        if any(need in message.names(each.message, 'Needs') for each in rest):
+            self.problems.append(f'another of its needs brings {need}')
+            return 'implied'
+        try:
+            self._write(rest, self._code)
+        except diff.Mismatch:
+            return 'code does not fit'
+        try:
+            self._write(rest, self.commit.diffs)
+        except diff.Mismatch:
+            self.problems.append(f'only its tests need the text of {need}')
+            return 'tests do not fit'
+        if any(result.failed for result in self._run_added()):
+            return 'tests fail'
+        if self._flake8():
+            return 'flake8 fails'
+        self.problems.append(f'it passes without {need}')
+        return 'all passes'
+
+    def _write(self, needs: list[series.Commit],
+               own: Sequence[diff.FileDiff]) -> None:
+        wanted = self._stock.apply(
+            [*(file for commit in needs for file in commit.diffs), *own])
+        disk.replace(self._root, wanted.changes_from(self._written))
+        self._written = wanted
+
+    def _run_added(self) -> list[unit_tests.Result]:
+        return selection.run_added(self._python, self._root, self._tests)
+
+    def _flake8(self) -> list[str]:
+        if self._range != ranges.MASTER:
+            return []
+        return style.flake8(self._range, self._root, [
+            file.path for file in self.commit.diffs
+            if file.path.endswith('.py')])

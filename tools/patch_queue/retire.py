@@ -1,0 +1,86 @@
+"""Note that upstream has merged a commit, and how to know that code."""
+
+from collections.abc import Iterator
+from collections.abc import Sequence
+import itertools
+import pathlib
+
+from neutron_segdel import errors
+from neutron_segdel.patch import inspection
+from neutron_segdel.patch import listing
+from neutron_segdel.patch import report
+from neutron_segdel.patch import retired
+from neutron_segdel.patch import series
+from neutron_segdel.patch import tree as trees
+from tools.patch_queue import repository
+
+# Enough that most outlive upstream's later edits.
+LINES_KEPT = 5
+
+
+def run(root: pathlib.Path, merges: Sequence[tuple[str, str]]) -> None:
+    """``merges`` has each commit's name, and upstream's revision of it."""
+    root = inspection.find_root(root)
+    repository.require_clean(root)
+    done = retired.table().sections()
+    sections = [_section(root, listing.named(name), revision)
+                for name, revision in dict(merges).items() if name not in done]
+    with retired.FILE.open('a', encoding='utf-8') as file:
+        file.writelines(sections)
+    found = inspection.Inspection(root)
+    print(f'{retired.FILE} has {len(sections)} more. In {root}, upstream has '
+          f'{", ".join(sorted(found.retired)) or "none"}.',
+          *report.obstacles(found, found.topics, True), sep='\n')
+
+
+def _section(root: pathlib.Path, ours: series.Commit, revision: str) -> str:
+    revision = repository.git(root, 'rev-parse', '--verify',
+                              '--end-of-options', f'{revision}^0').strip()
+    paths = {file.path for file in ours.diffs}
+    fix = [(path, line) for path, line in _new_lines(root, revision)
+           if path in paths]
+    if not fix:
+        raise errors.SegdelError(
+            f'{root} has no line that {revision[:12]} adds to the code of '
+            f'{ours.name}. Nothing was written. Name the commit that upstream '
+            'merged, in a checkout that has it')
+    known = ''.join(hunk.new for commit in series.known()
+                    for file in commit.diffs for hunk in file.hunks)
+    marks = next(filter(None, (
+        [(path, line) for path, line in _new_lines(root, each)
+         if line not in known] for each in _nearest(root, revision))), None)
+    if not marks:
+        raise errors.SegdelError(
+            f'no line tells {root} from a release with {ours.name} applied. '
+            'Nothing was written. Pull a later commit of upstream first')
+    return f'\n[{ours.name}]\n' + ''.join(
+        f'{key} =\n' + ''.join(f'    {path}: {line}\n'
+                               for path, line in lines[:LINES_KEPT])
+        for key, lines in (('fix', fix), ('marks', marks)))
+
+
+def _nearest(root: pathlib.Path, revision: str) -> Iterator[str]:
+    """The branch's commits from that one's merge on, then those before."""
+    branch = repository.git(root, 'rev-list', '--first-parent',
+                            '--min-parents=1', 'HEAD').split()
+    having = {revision, *repository.git(
+        root, 'rev-list', '--ancestry-path', f'{revision}..HEAD').split()}
+    return itertools.chain(filter(having.__contains__, reversed(branch)),
+                           itertools.filterfalse(having.__contains__, branch))
+
+
+def _new_lines(root: pathlib.Path, revision: str) -> list[tuple[str, str]]:
+    """Those that were not in their file before, and are there still."""
+    found = []
+    for path in repository.git(root, 'diff', '--name-only', '--no-renames',
+                               f'{revision}^', revision, '--', 'neutron/*.py',
+                               ':!neutron/tests').splitlines():
+        changes = repository.git(root, 'diff-tree', '--unified=99999',
+                                 f'{revision}^', revision, '--', path)
+        lines = changes.partition('\n@@')[2].splitlines()[1:]
+        before = '\n'.join(line for line in lines if line[:1] != '+')
+        now = trees.Tree(root).read(path) or ''
+        found += [(path, text) for text in dict.fromkeys(
+            line[1:].strip() for line in lines if line[:1] == '+')
+            if len(text) >= 12 and text not in before and text in now]
+    return found

@@ -1,0 +1,59 @@
+"""Which of Neutron's unit tests a change calls for."""
+
+from collections.abc import Iterable
+import pathlib
+import re
+
+from neutron_segdel.patch import diff
+from neutron_segdel.patch import tree as trees
+from tools.patch_queue import unit_tests
+
+# Where a module's tests are, apart from those that its name finds.
+ELSEWHERE = {
+    'neutron/agent/linux/dhcp.py': 'cmd.test_netns_cleanup',
+    'neutron/services/segments/db.py': 'extensions.test_segment',
+    'neutron/services/segments/plugin.py': 'extensions.test_segment',
+}
+LARGE_CALLERS = ('db.test_agentschedulers_db', 'db.test_db_base_plugin_v2',
+                 'plugins.ml2.test_port_binding')
+# Their other classes repeat the whole API's tests, for most of an hour.
+OWN_CLASSES = {
+    'db.test_ipam_pluggable_backend': ('TestDbBasePluginIpam',),
+    'plugins.ml2.test_plugin': ('TestML2Segments', 'TestMultiSegmentNetworks',
+                                'TestMl2PortBindingHost'),
+}
+
+
+def of_modules(files: Iterable[diff.FileDiff], root: pathlib.Path,
+               whole: bool = False) -> list[str]:
+    paths = {file.path for file in files if file.path.endswith('.py')}
+    modules = {*map(_test_module, paths), *LARGE_CALLERS * whole,
+               *(ELSEWHERE[path] for path in paths & set(ELSEWHERE))}
+    return [f'{unit_tests.PACKAGE}.{name}' for module in sorted(modules)
+            if not module.endswith('__init__') and (
+                root / 'neutron/tests/unit' / f'{module.replace(".", "/")}.py'
+            ).exists()
+            for name in ([f'{module}.{each}' for each in OWN_CLASSES[module]]
+                         if module in OWN_CLASSES and not whole else [module])]
+
+
+def run_added(python: pathlib.Path, root: pathlib.Path,
+              files: Iterable[diff.FileDiff]) -> list[unit_tests.Result]:
+    """Run the tests that those diffs add."""
+    def methods(text: str) -> set[str]:
+        return set(re.findall(r'def (test_\w+)', text))
+
+    added = [(f'{unit_tests.PACKAGE}.{_test_module(file.path)}', method)
+             for file in files for hunk in file.hunks
+             for method in methods(hunk.new) - methods(hunk.old)]
+    if not added:
+        return []
+    return unit_tests.run(python, root, sorted(dict(added)),
+                          only={method for _, method in added})
+
+
+def _test_module(path: str) -> str:
+    """The name of a file's tests, or its own if it has tests."""
+    if not trees.is_optional(path):
+        path = re.sub(r'([^/]+)$', r'test_\1', path)
+    return re.sub(r'^neutron/(tests/unit/)?|\.py$', '', path).replace('/', '.')
