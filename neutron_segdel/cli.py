@@ -8,19 +8,19 @@ import sys
 from types import FrameType
 from typing import NoReturn
 
-from neutron_segdel import errors
-from neutron_segdel import json_report
+from neutron_segdel.console import errors
+from neutron_segdel.console import json_report
 
 # Imported on use: "patch" and "judge" work without the cli extra.
 COMMANDS = {
-    'prove': ('prove', 'show the bug and its fix on real Neutron'),
+    'prove': ('prove.command', 'show the bug and its fix on real Neutron'),
     'lab': ('lab.command', 'run a command or a shell in a throwaway Neutron'),
     'attach': ('lab.processes.attach', 'enter a lab that is running'),
-    'restart': ('lab.processes.control', 'inside a lab, restart Neutron'),
+    'restart': ('lab.processes.restart', 'inside a lab, restart Neutron'),
     'patch': ('patch.command', 'show or change the state of a Neutron tree'),
     'check': ('check.command', 'tell whether an existing cloud is affected'),
     'audit': ('audit.command', 'find the damage that a cloud already has'),
-    'judge': ('judge', 'give the verdict on a finished Tempest run'),
+    'judge': ('verdicts.judge', 'give the verdict on a finished Tempest run'),
 }
 WITH_JSON = {'prove', 'patch', 'check', 'audit'}
 

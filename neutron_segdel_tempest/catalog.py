@@ -10,11 +10,6 @@ from typing import Any
 
 AUTO_DELETE = 'auto-delete'
 INVENTORY = 'inventory'
-UPSTREAM_RULES = (AUTO_DELETE, 'user ports block', 'subnets block')
-STRICT_RULES = ('harmless refusal', 'named blockers', 'bind race',
-                'subnet race', 'SLAAC teardown', 'VLAN race', 'routed DHCP',
-                INVENTORY)
-RULES = UPSTREAM_RULES + STRICT_RULES
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,10 +46,12 @@ _ROUTED_IPV4 = Need(lambda conf: conf.segdel.routed_ipv4,
 
 @dataclasses.dataclass(frozen=True)
 class Scenario:
-    rule: str
     needs: Sequence[Need] = ()
     # Where this is not met the scenario has no meaning, and reads "n/a".
     is_about: Need | None = None
+    # How many it makes, or None for one in each of [segdel] rounds.
+    networks: int | None = 1
+    rule: str = ''
 
     def skip_reason(self, conf: Any) -> str | None:
         if self.rule not in (getattr(conf.segdel, 'rules', ()) or RULES):
@@ -64,43 +61,57 @@ class Scenario:
                      if not need.is_met(conf)), None)
 
 
-# By the name of the test method.
-SCENARIOS = {
-    'test_subnet_then_segment': Scenario(AUTO_DELETE, [], _DHCP_AGENT),
-    'test_routed_subnet_then_segment':
-        Scenario(AUTO_DELETE, [ROUTED, _ROUTED_DHCP], _DHCP_AGENT),
-    'test_ipv6_subnet_then_segment':
-        Scenario(AUTO_DELETE, [IPV6], _DHCP_AGENT),
-    'test_dual_stack_subnets_then_segment':
-        Scenario(AUTO_DELETE, [IPV6], _DHCP_AGENT),
-    'test_leftover_dhcp_port': Scenario(AUTO_DELETE),
-    'test_stack_delete':
-        Scenario(AUTO_DELETE, [HEAT, TWO_PHYSNETS], _DHCP_AGENT),
-    'test_direct_port_outlives_other_segment':
-        Scenario(AUTO_DELETE, [SRIOV, TWO_PHYSNETS], _DHCP_AGENT),
-    'test_other_segment_keeps_its_dhcp_port':
-        Scenario(AUTO_DELETE, [TWO_HOSTS, ROUTED, _ROUTED_DHCP], _DHCP_AGENT),
-    'test_user_port_blocks': Scenario('user ports block'),
-    'test_direct_port_blocks':
-        Scenario('user ports block', [SRIOV, TWO_PHYSNETS]),
-    'test_subnet_blocks': Scenario('subnets block', [ROUTED]),
-    'test_refusal_keeps_dhcp_port':
-        Scenario('harmless refusal', [ROUTED, _ROUTED_DHCP]),
-    'test_refusal_names_blockers': Scenario('named blockers'),
-    'test_bind_race': Scenario('bind race'),
-    'test_subnet_race': Scenario('subnet race', [ROUTED]),
-    'test_subnet_update_race': Scenario('subnet race', [ROUTED]),
-    'test_vlan_race': Scenario('VLAN race', [_VLAN]),
-    'test_slaac_subnet_then_segment':
-        Scenario('SLAAC teardown', [IPV6, _ROUTED_DHCP]),
-    'test_routed_subnet_is_replaced':
-        Scenario('routed DHCP', [ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
-    'test_routed_dhcp_port_is_remade':
-        Scenario('routed DHCP', [ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
-    'test_inventory_counts_each_address_once':
-        Scenario(INVENTORY, [_ROUTED_IPV4], _PLACEMENT),
-    'test_inventory_follows_the_last_subnet':
-        Scenario(INVENTORY, [_ROUTED_IPV4], _PLACEMENT),
-    'test_server_goes_to_the_segment_that_is_left':
-        Scenario(INVENTORY, [_ROUTED_IPV4, _ROUTED_DHCP, _VLAN], _PLACEMENT),
-}
+def _race(*needs: Need) -> Scenario:
+    """One that deletes a subnet and at once its segment, for some rounds."""
+    return Scenario(needs, _DHCP_AGENT, networks=None)
+
+
+# Each rule, what is at stake if it is a strict one, and its test methods.
+_TABLE: list[tuple[str, str, dict[str, Scenario]]] = [
+    (AUTO_DELETE, '', {
+        'test_subnet_then_segment': _race(),
+        'test_routed_subnet_then_segment': _race(ROUTED, _ROUTED_DHCP),
+        'test_ipv6_subnet_then_segment': _race(IPV6),
+        'test_dual_stack_subnets_then_segment': _race(IPV6),
+        'test_leftover_dhcp_port': Scenario(),
+        'test_stack_delete': _race(HEAT, TWO_PHYSNETS),
+        'test_direct_port_outlives_other_segment': _race(SRIOV, TWO_PHYSNETS),
+        'test_other_segment_keeps_its_dhcp_port':
+            _race(TWO_HOSTS, ROUTED, _ROUTED_DHCP)}),
+    ('user ports block', '', {
+        'test_user_port_blocks': Scenario(),
+        'test_direct_port_blocks': Scenario([SRIOV, TWO_PHYSNETS])}),
+    ('subnets block', '', {'test_subnet_blocks': Scenario([ROUTED])}),
+    ('harmless refusal', 'a refused delete may destroy a live DHCP port', {
+        'test_refusal_keeps_dhcp_port': Scenario([ROUTED, _ROUTED_DHCP])}),
+    ('named blockers', 'a refusal may not say which ports block', {
+        'test_refusal_names_blockers': Scenario()}),
+    ('bind race', "a port may stay bound to another network's VLAN", {
+        'test_bind_race': Scenario()}),
+    ('subnet race', 'a subnet request may get HTTP 500', {
+        'test_subnet_race': Scenario([ROUTED]),
+        'test_subnet_update_race': Scenario([ROUTED])}),
+    ('SLAAC teardown', 'a routed SLAAC subnet may not delete', {
+        'test_slaac_subnet_then_segment': Scenario([IPV6, _ROUTED_DHCP])}),
+    ('VLAN race', 'two networks may be given the same VLAN', {
+        'test_vlan_race': Scenario([_VLAN], networks=2)}),
+    ('routed DHCP', 'a change to a routed network may stop its DHCP', {
+        'test_routed_subnet_is_replaced':
+            Scenario([ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
+        'test_routed_dhcp_port_is_remade':
+            Scenario([ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT)}),
+    (INVENTORY, 'Nova may refuse every boot on a routed network', {
+        'test_inventory_counts_each_address_once':
+            Scenario([_ROUTED_IPV4], _PLACEMENT, networks=3),
+        'test_inventory_follows_the_last_subnet':
+            Scenario([_ROUTED_IPV4], _PLACEMENT),
+        'test_server_goes_to_the_segment_that_is_left':
+            Scenario([_ROUTED_IPV4, _ROUTED_DHCP, _VLAN], _PLACEMENT)}),
+]
+RULES = tuple(rule for rule, _, _ in _TABLE)
+AT_STAKE = {rule: stake for rule, stake, _ in _TABLE if stake}
+STRICT_RULES = tuple(AT_STAKE)
+UPSTREAM_RULES = tuple(rule for rule in RULES if rule not in AT_STAKE)
+SCENARIOS = {name: dataclasses.replace(scenario, rule=rule)
+             for rule, _, scenarios in _TABLE
+             for name, scenario in scenarios.items()}

@@ -15,10 +15,10 @@ import testtools
 from testtools import content
 
 from neutron_segdel import cli
-from neutron_segdel import states
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from tools import pypi_trees
 
 CHECKOUT = pathlib.Path(__file__).parents[1]
@@ -33,6 +33,10 @@ IS_LONG = bool(os.environ.get('SEGDEL_TEST_LONG'))
 
 def sample(cases, *few):
     return cases if IS_LONG else few
+
+
+def every(stride, cases):
+    return sample(cases, *list(cases)[::stride])
 
 
 def long_only(test):

@@ -2,10 +2,10 @@
 
 import pathlib
 
-from neutron_segdel import states
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 
 # "format-N" is a range's Nth line in the archive's log.
 ALL = (states.PATCHED, states.STOCK, 'format-2', 'format-4')

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import snapshot
 
-Resource = inventories.Resource
+Resource = snapshot.Resource
 SQL = ('SELECT port_id, host FROM ml2_port_binding_levels '
        'WHERE segment_id IS NULL;')
 BIND_AGAIN = findings.Remedy(
@@ -32,7 +32,7 @@ SETTLE = findings.Remedy(
 
 
 class Bindings:
-    def __init__(self, cloud: inventories.Inventory,
+    def __init__(self, cloud: snapshot.Snapshot,
                  hosts: drivers.Hosts) -> None:
         self._cloud, self._hosts = cloud, hosts
         # How many ports, for each reason.
@@ -43,7 +43,7 @@ class Bindings:
         segments = self._cloud.segments[port['network_id']]
         if vif_type == 'binding_failed' and host and not segments:
             yield _bind_again(port, f'it failed to bind on {host}')
-        if vif_type in inventories.NOT_BOUND:
+        if vif_type in snapshot.NOT_BOUND:
             return
         binder = self._hosts.binder_of(port)
         # The API shows no host for a distributed port, bound or not.

@@ -6,9 +6,9 @@ import dataclasses
 
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import snapshot
 
-Resource = inventories.Resource
+Resource = snapshot.Resource
 AUTO_DELETED = ('network:dhcp', 'network:distributed',
                 'network:floatingip_agent_gateway')
 ROUTER_INTERFACES = (
@@ -63,7 +63,7 @@ def sql(segment: Resource) -> str:
 
 
 class Blockers:
-    def __init__(self, cloud: inventories.Inventory, hosts: drivers.Hosts,
+    def __init__(self, cloud: snapshot.Snapshot, hosts: drivers.Hosts,
                  segment: Resource) -> None:
         self._cloud, self._hosts, self._segment = cloud, hosts, segment
         self._ports: list[findings.Finding] = []
@@ -90,7 +90,7 @@ class Blockers:
     def _judge(self, port: Resource) -> Iterator[findings.Finding]:
         # An automatic address can be of any segment, and goes with its subnet.
         homes = {each['segment_id'] for each in self._cloud.subnets_of(port)
-                 if not inventories.has_automatic_addresses(each)}
+                 if not snapshot.has_automatic_addresses(each)}
         if self._segment['id'] in homes:
             yield self._certain(port, 'with an address on it')
         elif not port['binding:vif_type']:
@@ -98,7 +98,7 @@ class Blockers:
                 yield self._guess(port, 'with an inactive binding')
         elif port['binding:vif_type'] == 'distributed':
             yield self._guess(port, 'bound on each host of its router')
-        elif inventories.is_bound(port):
+        elif snapshot.is_bound(port):
             yield from self._bound(port, homes)
 
     def _subnets(self) -> Iterator[findings.Finding]:
@@ -108,7 +108,7 @@ class Blockers:
             # Stock refuses a SLAAC subnet that has a port's only address.
             first = [findings.openstack('port', 'delete', port['id'])
                      for port in self._dhcp_ports
-                     if inventories.has_automatic_addresses(subnet) and
+                     if snapshot.has_automatic_addresses(subnet) and
                      {each['segment_id'] for each in self._cloud.subnets_of(
                          port)} == {self._segment['id']}]
             yield findings.make(DELETE_SUBNET, 'subnet', subnet, 'it is on it',

@@ -3,23 +3,23 @@
 import argparse
 import dataclasses
 
-from neutron_segdel import errors
-from neutron_segdel import json_report
-from neutron_segdel import progress
 from neutron_segdel.audit import blind_spots
 from neutron_segdel.audit import blockers
 from neutron_segdel.audit import dhcp_remedies
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
 from neutron_segdel.audit import placement
 from neutron_segdel.audit import repair
 from neutron_segdel.audit import report
 from neutron_segdel.audit import search
+from neutron_segdel.audit import snapshot
 from neutron_segdel.cloud import agents as cloud_agents
 from neutron_segdel.cloud import consent
 from neutron_segdel.cloud import login as logins
 from neutron_segdel.cloud import settings
+from neutron_segdel.console import errors
+from neutron_segdel.console import json_report
+from neutron_segdel.console import progress
 
 REPAIR_TIME = 120
 
@@ -73,10 +73,10 @@ def _scope(args: argparse.Namespace, login: logins.Login
            ) -> tuple[list[str] | None, findings.Resource | None]:
     """The networks to read, if not all, and the segment that was named."""
     if args.segment is not None:
-        segment = inventories.look_up(login.api, 'segment', args.segment)
+        segment = snapshot.look_up(login.api, 'segment', args.segment)
         return [segment['network_id']], segment
     if args.network is not None:
-        network = inventories.look_up(login.api, 'network', args.network)
+        network = snapshot.look_up(login.api, 'network', args.network)
         return [network['id']], None
     return None, None
 
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
                 'as an admin, on a cloud with agents or OVN')
         networks, segment = _scope(args, login)
         hosts = drivers.Hosts(agents)
-        cloud = inventories.Inventory(login.api, networks)
+        cloud = snapshot.Snapshot(login.api, networks)
         first = search.find(cloud, hosts, segment)
         found = search.confirm(login.api, hosts, first.found, segment)
     published, failure = placement.Audit(login, hosts), None

@@ -10,9 +10,9 @@ import shlex
 from neutron_segdel.audit import dhcp_remedies as remedies
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import snapshot
 
-Resource = inventories.Resource
+Resource = snapshot.Resource
 OWNER = 'network:dhcp'
 RESERVED_DEVICE_ID = 'reserved_dhcp_port'
 _Cause = tuple[findings.Remedy, str, list[str]]
@@ -33,7 +33,7 @@ def lacks(port: Resource, subnet_ids: Iterable[str]) -> bool:
 
 
 class Coverage:
-    def __init__(self, cloud: inventories.Inventory,
+    def __init__(self, cloud: snapshot.Snapshot,
                  hosts: drivers.Hosts) -> None:
         self._cloud, self._hosts = cloud, hosts
         self._routed = {each['network_id'] for each in cloud.subnets.values()
@@ -173,7 +173,7 @@ class Coverage:
         key = subnet['id']
         size = sum(pool.stop - pool.start for pool in self._pools[key])
         return (self._taken[key] >= size and key not in self._reserved and
-                not inventories.has_automatic_addresses(subnet))
+                not snapshot.has_automatic_addresses(subnet))
 
 
 def _list_servers(network_id: str) -> str:

@@ -4,10 +4,10 @@ import collections
 from collections.abc import Sequence
 import dataclasses
 
-from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import snapshot
 from neutron_segdel_tempest.common import hosts
 
-Resource = inventories.Resource
+Resource = snapshot.Resource
 
 
 @dataclasses.dataclass(frozen=True)

@@ -7,9 +7,9 @@ import re
 import shlex
 import uuid
 
-from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import snapshot
 
-Resource = inventories.Resource
+Resource = snapshot.Resource
 RESERVED = 'reserved routed port'
 DANGLING = 'dangling binding'
 SHARED_VLAN = 'shared VLAN id'

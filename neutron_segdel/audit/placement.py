@@ -9,12 +9,12 @@ import time
 
 from keystoneauth1 import exceptions
 
-from neutron_segdel import progress
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
 from neutron_segdel.audit import nova
+from neutron_segdel.audit import snapshot
 from neutron_segdel.cloud import login as logins
+from neutron_segdel.console import progress
 
 # Seconds, for Neutron's workers to send the batches that they still hold.
 SETTLE_TIME = 6
@@ -42,7 +42,7 @@ class Audit:
         # What it did not look at, and why.
         self.not_read: list[str] = []
 
-    def find(self, cloud: inventories.Inventory) -> list[findings.Finding]:
+    def find(self, cloud: snapshot.Snapshot) -> list[findings.Finding]:
         """A suspect counts if it is the same in a second, later read."""
         login = self._login
         try:
@@ -59,7 +59,7 @@ class Audit:
             f'waiting {SETTLE_TIME} s for Neutron to tell Nova')
         time.sleep(SETTLE_TIME)
         notes, self.not_read = self.not_read, []
-        again = list(self._look(inventories.Inventory(
+        again = list(self._look(snapshot.Snapshot(
             login.api, {each.network_id for each in suspects} - {''}),
             {each.id for each in suspects}))
         self.not_read = notes + [
@@ -67,7 +67,7 @@ class Audit:
             for each in again if each not in suspects]
         return [each for each in again if each in suspects]
 
-    def _look(self, cloud: inventories.Inventory,
+    def _look(self, cloud: snapshot.Snapshot,
               only: set[str] | None = None) -> Iterator[findings.Finding]:
         reader = nova.Reader(self._login)
         named = reader.named_aggregates()

@@ -8,13 +8,13 @@ from typing import Any
 
 from tempest.lib import exceptions
 
-from neutron_segdel import progress
 from neutron_segdel.audit import dhcp
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
 from neutron_segdel.audit import report
 from neutron_segdel.audit import search
+from neutron_segdel.audit import snapshot
+from neutron_segdel.console import progress
 
 INTERVAL = 1
 
@@ -37,7 +37,7 @@ def restore(api: Any, hosts: drivers.Hosts, lost: Sequence[findings.Finding],
     for each in lost:
         waiting.setdefault(each.network_id, set()).add(each.id)
     # Read anew, as the cloud may have changed while we asked.
-    cloud = inventories.Inventory(api, waiting)
+    cloud = snapshot.Snapshot(api, waiting)
     waiting = {key: subnets for key, subnets in waiting.items()
                if cloud.networks.get(key, {}).get('admin_state_up')}
     agreed = {each.id for each in lost if each.kind == findings.STUCK}
@@ -52,7 +52,7 @@ def restore(api: Any, hosts: drivers.Hosts, lost: Sequence[findings.Finding],
     deadline = time.monotonic() + timeout
     while waiting and time.monotonic() < deadline:
         time.sleep(INTERVAL)
-        for port in inventories.Reader(api, waiting).read('ports'):
+        for port in snapshot.Reader(api, waiting).read('ports'):
             if dhcp.serves(port) and port['status'] == 'ACTIVE':
                 subnets = waiting[port['network_id']]
                 served = subnets & {ip['subnet_id']

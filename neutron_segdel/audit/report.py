@@ -4,8 +4,8 @@ import collections
 from collections.abc import Mapping
 from collections.abc import Sequence
 
-from neutron_segdel import output
 from neutron_segdel.audit import findings
+from neutron_segdel.console import tables
 
 
 def printable(text: str) -> str:
@@ -30,7 +30,7 @@ def _commands(found: Sequence[findings.Finding]) -> list[str]:
 
 def _section(found: Sequence[findings.Finding]) -> str:
     """Of findings with one remedy."""
-    table = output.table([
+    table = tables.markdown([
         ['Resource', 'Id', 'Name', 'Project', 'Network', 'Certain', 'Detail'],
         *([printable(cell).replace('|', '\\|') for cell in (
             each.resource, each.id, each.name, each.project_id,

@@ -5,15 +5,15 @@ import dataclasses
 import time
 from typing import Any
 
-from neutron_segdel import progress
 from neutron_segdel.audit import bindings
 from neutron_segdel.audit import blockers
 from neutron_segdel.audit import dhcp
 from neutron_segdel.audit import dhcp_remedies
 from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import snapshot
 from neutron_segdel.audit import vlans
+from neutron_segdel.console import progress
 
 # Seconds: for an agent to serve what has just changed, and to replace a port.
 SET_UP_TIME = 60
@@ -26,11 +26,11 @@ class Outcome:
     found: list[findings.Finding]
     # How many ports' segments could not be judged, for each reason.
     not_judged: dict[str, int]
-    stuck: list[tuple[set[str], inventories.Resource]]
+    stuck: list[tuple[set[str], snapshot.Resource]]
 
 
-def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
-         segment: inventories.Resource | None = None) -> Outcome:
+def find(cloud: snapshot.Snapshot, hosts: drivers.Hosts,
+         segment: snapshot.Resource | None = None) -> Outcome:
     """``segment`` is the one whose blockers are wanted."""
     dangling, coverage = (bindings.Bindings(cloud, hosts),
                           dhcp.Coverage(cloud, hosts))
@@ -39,7 +39,7 @@ def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
     bound: collections.Counter[str] = collections.Counter()
     for port in cloud.read('ports'):
         if port['network_id'] in cloud.networks:
-            bound[port['network_id']] += inventories.is_bound(port)
+            bound[port['network_id']] += snapshot.is_bound(port)
             found += dangling.look_at(port)
             found += coverage.look_at(port)
             if blocking:
@@ -54,11 +54,11 @@ def find(cloud: inventories.Inventory, hosts: drivers.Hosts,
 
 
 def confirm(api: Any, hosts: drivers.Hosts, found: list[findings.Finding],
-            segment: inventories.Resource | None) -> list[findings.Finding]:
+            segment: snapshot.Resource | None) -> list[findings.Finding]:
     """Keep what is still so. The cloud changes while it is read."""
     started, has_waited = time.monotonic(), False
     while found:
-        cloud = inventories.Inventory(api, {each.network_id for each in found})
+        cloud = snapshot.Snapshot(api, {each.network_id for each in found})
         # By id alone, as a subnet's cause may change while it stays unserved.
         suspects = {each.id for each in found}
         found = [each for each in find(cloud, hosts, segment).found

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from collections.abc import Mapping
 
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory as inventories
+from neutron_segdel.audit import snapshot
 
-Resource = inventories.Resource
+Resource = snapshot.Resource
 MOVE = findings.Remedy(
     findings.SHARED_VLAN,
     'Keep the one that your switches and gateway serve on that VLAN, and move '
@@ -20,7 +20,7 @@ MOVE = findings.Remedy(
     interrupts='the moved network leaves its VLAN, and any gateway there')
 
 
-def shared(cloud: inventories.Inventory,
+def shared(cloud: snapshot.Snapshot,
            bound_ports: Mapping[str, int]) -> Iterator[findings.Finding]:
     """``bound_ports`` has their number for each network."""
     holders = collections.defaultdict(list)
@@ -33,7 +33,7 @@ def shared(cloud: inventories.Inventory,
         if len(segments) < 2:
             continue
         segments.sort(key=lambda each: (
-            _can_move(cloud, each), inventories.changed_at(each), each['id']))
+            _can_move(cloud, each), snapshot.changed_at(each), each['id']))
         for segment in segments:
             network = cloud.networks[segment['network_id']]
             choice, commands = 'to be replaced', []
@@ -49,7 +49,7 @@ def shared(cloud: inventories.Inventory,
                 f'up to {bound_ports[network["id"]]} bound port(s)', *commands)
 
 
-def _can_move(cloud: inventories.Inventory, segment: Resource) -> bool:
+def _can_move(cloud: snapshot.Snapshot, segment: Resource) -> bool:
     return len(cloud.segments[segment['network_id']]) == 1
 
 

@@ -8,12 +8,6 @@ import dataclasses
 import signal
 from types import FrameType
 
-from neutron_segdel import errors
-from neutron_segdel import json_report
-from neutron_segdel import output
-from neutron_segdel import progress
-from neutron_segdel import states
-from neutron_segdel import verdict
 from neutron_segdel.check import heartbeat
 from neutron_segdel.check import leftovers
 from neutron_segdel.check import scenarios
@@ -22,6 +16,12 @@ from neutron_segdel.check import survey
 from neutron_segdel.cloud import consent
 from neutron_segdel.cloud import login as logins
 from neutron_segdel.cloud import settings
+from neutron_segdel.console import errors
+from neutron_segdel.console import json_report
+from neutron_segdel.console import progress
+from neutron_segdel.console import tables
+from neutron_segdel.patch import states
+from neutron_segdel.verdicts import verdict
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import outcomes
 
@@ -40,17 +40,6 @@ aggregates and may leak a dnsmasq."""
 _LEFT_OUT = 'test_routed_subnet_then_segment'
 _WHY_LEFT_OUT = 'it makes a Nova aggregate, and a routed subnet with DHCP'
 _HOW_TO_CHECK = 'run --strict on a staging cloud'
-_AT_STAKE = {
-    'harmless refusal': 'a refused delete may destroy a live DHCP port',
-    'named blockers': 'a refusal may not say which ports block',
-    'bind race': "a port may stay bound to another network's VLAN",
-    'subnet race': 'a subnet request may get HTTP 500',
-    'SLAAC teardown': 'a routed SLAAC subnet may not delete',
-    'VLAN race': 'two networks may be given the same VLAN',
-    'routed DHCP': 'a change to a routed network may stop its DHCP',
-    catalog.INVENTORY: 'Nova may refuse every boot on a routed network',
-}
-
 APPLY = 'run "segdel patch apply" on each controller'
 
 
@@ -153,11 +142,12 @@ def report(args: argparse.Namespace, found: verdict.Results,
     unchecked = {rule: {'at_stake': stake,
                         'how': (_HOW_TO_CHECK if rule in scenarios.RULES and
                                 not is_stock else 'run "segdel audit"')}
-                 for rule, stake in _AT_STAKE.items() if rule not in rules}
+                 for rule, stake in catalog.AT_STAKE.items()
+                 if rule not in rules}
     left_out = ({} if args.strict or layout.backend == 'ovn'
                 else {_LEFT_OUT: _WHY_LEFT_OUT})
     print(f'Backend: {layout.backend}, on {layout.physnet}.')
-    print(output.table([
+    print(tables.markdown([
         ['Rule', 'Verdict', 'What to do'],
         *([rule, rules[rule], todo[rule]] for rule in rules),
         *([rule, 'not patched' if is_stock else 'not checked',
@@ -187,7 +177,9 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
     physnets = survey.candidate_physnets(login, args.physnet)
     prefix = leftovers.new_prefix()
     plan = PLAN.format(
-        login=login, prefix=prefix, networks=23 if args.strict else 11,
+        login=login, prefix=prefix,
+        # One more for the survey, and one for the question to the servers.
+        networks=scenarios.count_networks(args.strict) + 2,
         physnets=' or '.join(physnets), refusals=servers.QUESTIONS)
     if args.strict:
         plan += f'\n{STRICT_WARNING}'

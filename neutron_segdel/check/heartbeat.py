@@ -12,10 +12,10 @@ import threading
 import time
 from typing import Any
 
-from neutron_segdel import errors
-from neutron_segdel import progress
 from neutron_segdel.check import leftovers
 from neutron_segdel.cloud import login as logins
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 
 # Seconds.
 INTERVAL = 2

@@ -4,9 +4,9 @@ import re
 import secrets
 from typing import Any
 
-from neutron_segdel import errors
-from neutron_segdel import progress
 from neutron_segdel.cloud import login as logins
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 
 ANY_RUN = 'segdel-check-[0-9a-f]{8}'
 

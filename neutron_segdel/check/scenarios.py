@@ -1,21 +1,23 @@
 """Run the scenarios in this process, one at a time, as the caller."""
 
 from collections.abc import Callable
+from collections.abc import Iterator
+import contextlib
 import itertools
 import os
 import pathlib
 import tempfile
-import types
 from typing import Any
 
-from neutron_segdel import ini
-from neutron_segdel import results
-from neutron_segdel import scoreboard
-from neutron_segdel import suite
-from neutron_segdel import verdict
 from neutron_segdel.check import survey
 from neutron_segdel.cloud import login as logins
+from neutron_segdel.console import ini
+from neutron_segdel.verdicts import results
+from neutron_segdel.verdicts import scoreboard
+from neutron_segdel.verdicts import suite
+from neutron_segdel.verdicts import verdict
 from neutron_segdel_tempest import catalog
+from neutron_segdel_tempest import config as plugin_config
 
 # The other boots servers, and "segdel audit" reads what it is about.
 RULES = [rule for rule in catalog.RULES if rule != catalog.INVENTORY]
@@ -36,27 +38,35 @@ def tempest_sections(layout: survey.Layout, strict: bool, prefix: str,
     }
 
 
-def write_config(path: pathlib.Path,
-                 sections: dict[str, dict[str, Any]]) -> None:
-    ini.write(path, sections,
-              {'oslo_concurrency': {'lock_path': path.parent}})
-
-
-def run(sections: dict[str, dict[str, Any]],
-        should_stop: Callable[[], bool],
-        login: logins.Login | None = None) -> verdict.Results:
-    """Once ``should_stop``, return what is known. Use ``login``, if given."""
+@contextlib.contextmanager
+def _config_file(sections: dict[str, dict[str, Any]]
+                 ) -> Iterator[pathlib.Path]:
     with tempfile.TemporaryDirectory(prefix='segdel-check-') as folder:
-        config = pathlib.Path(folder, 'tempest.conf')
-        stream = pathlib.Path(folder, 'results.subunit')
-        write_config(config, sections)
-        os.environ.update(TEMPEST_CONFIG_DIR=folder, OS_LOG_CAPTURE='0',
-                          TEMPEST_CONFIG=config.name)
+        yield ini.write(pathlib.Path(folder, 'tempest.conf'), sections,
+                        {'oslo_concurrency': {'lock_path': folder}})
+
+
+def count_networks(strict: bool) -> int:
+    """How many the scenarios make on a cloud with DHCP agents."""
+    [rounds] = (int(str(option.default)) for option in plugin_config.OPTIONS
+                if option.name == 'rounds')
+    with _config_file(tempest_sections(survey.Layout('any', 1), strict,
+                                       'any')) as config:
+        return sum(catalog.SCENARIOS[name].networks or rounds
+                   for name in results.expected_scenarios(config))
+
+
+def run(sections: dict[str, dict[str, Any]], should_stop: Callable[[], bool],
+        login: logins.Login) -> verdict.Results:
+    """Once ``should_stop``, return what is known."""
+    with _config_file(sections) as config:
+        stream = config.with_name('results.subunit')
+        os.environ.update(TEMPEST_CONFIG_DIR=str(config.parent),
+                          OS_LOG_CAPTURE='0', TEMPEST_CONFIG=config.name)
         stream.touch()
         try:
-            tests = suite.load(config)
-            if login:
-                _use_login(tests, login)
+            tests = [test.with_client(login.api)
+                     for test in suite.load(config)]
             with scoreboard.showing(len(tests)) as show:
                 suite.play(itertools.takewhile(lambda _: not should_stop(),
                                                tests), stream, show)
@@ -64,12 +74,3 @@ def run(sections: dict[str, dict[str, Any]],
             if not should_stop():
                 raise
         return results.read(stream, config)
-
-
-def _use_login(tests: list[Any], login: logins.Login) -> None:
-    """Tempest then asks for no credentials of its own."""
-    manager = types.SimpleNamespace(
-        segdel_network=types.SimpleNamespace(NetworkClient=lambda: login.api))
-    for test in tests:
-        type(test).credentials = []
-        type(test).os_admin = manager

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import dataclasses
 import re
 
-from neutron_segdel import errors
 from neutron_segdel.check import survey
 from neutron_segdel.cloud import agents as cloud_agents
 from neutron_segdel.cloud import login as logins
+from neutron_segdel.console import errors
 from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import hosts
 

@@ -5,9 +5,9 @@ import dataclasses
 
 from tempest.lib import exceptions
 
-from neutron_segdel import errors
 from neutron_segdel.cloud import agents as cloud_agents
 from neutron_segdel.cloud import login as logins
+from neutron_segdel.console import errors
 from neutron_segdel_tempest.common import hosts
 
 

@@ -2,8 +2,8 @@
 
 from tempest.lib import exceptions
 
-from neutron_segdel import errors
 from neutron_segdel.cloud import login as logins
+from neutron_segdel.console import errors
 from neutron_segdel_tempest.common import hosts
 
 

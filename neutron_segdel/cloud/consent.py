@@ -2,7 +2,7 @@
 
 import sys
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 
 
 def ask() -> None:

@@ -11,10 +11,10 @@ from keystoneauth1 import adapter
 from keystoneauth1 import exceptions
 from tempest.lib import exceptions as tempest_exceptions
 
-from neutron_segdel import errors
 from neutron_segdel.cloud import limits
 from neutron_segdel.cloud import settings
 from neutron_segdel.cloud import transport
+from neutron_segdel.console import errors
 
 TIMEOUT = 30
 

@@ -14,8 +14,8 @@ from openstack.config import loader
 import openstack.exceptions
 import yaml
 
-from neutron_segdel import errors
-from neutron_segdel import options
+from neutron_segdel.console import errors
+from neutron_segdel.console import options
 
 
 class _Clouds(loader.OpenStackConfig):

@@ -1,13 +1,12 @@
 """The scenarios' Neutron client, over a keystoneauth session."""
 
-from collections.abc import Iterator
 import json
 from typing import Any
 
 from keystoneauth1 import exceptions
 
-from neutron_segdel.cloud import paging
 from neutron_segdel_tempest.services import network
+from neutron_segdel_tempest.services import paging
 
 
 class _Response(dict[str, str]):
@@ -25,9 +24,6 @@ class Client(network.NetworkClient):
         super().__init__(auth_provider=None, service='network', region=None)
         self._session = session
         self.url = url.rstrip('/').removesuffix('/v2.0')
-
-    def pages(self, uri: str, **query: Any) -> Iterator[dict[str, Any]]:
-        return paging.pages(self, uri, query)
 
     def _request(self, method: str, url: str, headers: Any = None,
                  body: Any = None,

@@ -7,7 +7,7 @@ import os
 import pathlib
 import shutil
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 
 
 def root() -> pathlib.Path:

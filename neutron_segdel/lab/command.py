@@ -6,15 +6,15 @@ import os
 import shutil
 from typing import Any
 
-from neutron_segdel import errors
-from neutron_segdel import progress
-from neutron_segdel import states
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import tracebacks
 from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import releases
+from neutron_segdel.patch import states
 
 
 def add_with_argument(parser: argparse.ArgumentParser) -> None:

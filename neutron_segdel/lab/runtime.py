@@ -8,7 +8,7 @@ import dataclasses
 import pathlib
 from typing import Any
 
-from neutron_segdel import ini as inis
+from neutron_segdel.console import ini as inis
 from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import topology as topologies

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 import dataclasses
 
-from neutron_segdel import states
 from neutron_segdel.lab.sources import releases
+from neutron_segdel.patch import states
 
 # The lab's last word, in its log folder: {"status": N} or {"error": text}.
 OUTCOME_FILE = 'outcome.json'

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from collections.abc import Sequence
 import dataclasses
 
-from neutron_segdel import errors
-from neutron_segdel import ini
-from neutron_segdel import states
+from neutron_segdel.console import errors
+from neutron_segdel.console import ini
 from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.sources import source as sources
+from neutron_segdel.patch import states
 
 EXTRAS = ('heat', 'sriov', 'second-host', 'linuxbridge', 'ovn', 'galera',
           'nova')

@@ -6,10 +6,10 @@ import functools
 import pathlib
 import re
 
-from neutron_segdel import states
 from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.sources import source as sources
+from neutron_segdel.patch import states
 
 REQUEST_ID = re.compile(r'req-[0-9a-f-]{36}')
 # Of Neutron's own, nearest to the error. The rest is mostly middleware.

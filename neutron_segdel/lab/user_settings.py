@@ -7,7 +7,7 @@ import shutil
 from oslo_config import cfg
 from oslo_config import iniparser
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab import places
 
 FOLDER = places.ROOT / 'conf.d'

@@ -9,8 +9,8 @@ def main() -> int:
     # Run as root from a user's checkout, this must leave no files there.
     sys.dont_write_bytecode = True
     sys.path[0] = str(pathlib.Path(__file__).resolve().parents[2])
-    from neutron_segdel import errors
-    from neutron_segdel import json_report
+    from neutron_segdel.console import errors
+    from neutron_segdel.console import json_report
     from neutron_segdel.patch import command
 
     parser = argparse.ArgumentParser(prog='segdel patch')

@@ -5,14 +5,14 @@ from typing import List
 from typing import NamedTuple
 from typing import Sequence
 
-from neutron_segdel import errors
-from neutron_segdel import states
+from neutron_segdel.console import errors
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import disk
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import report
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
 

@@ -10,9 +10,8 @@ from typing import List
 from typing import NamedTuple
 from typing import Optional
 
-from neutron_segdel import errors
-from neutron_segdel import json_report
-from neutron_segdel import states
+from neutron_segdel.console import errors
+from neutron_segdel.console import json_report
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import bug_report
 from neutron_segdel.patch import disk
@@ -20,6 +19,7 @@ from neutron_segdel.patch import export
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import listing
 from neutron_segdel.patch import report
+from neutron_segdel.patch import states
 from neutron_segdel.patch import topics
 
 TARGETS = {'apply': states.PATCHED, 'revert': states.STOCK,

@@ -15,7 +15,7 @@ from typing import Iterator
 from typing import List
 from typing import Optional
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import tree as trees
 
 LOCK_DEADLINE = 300

@@ -11,7 +11,7 @@ from typing import Dict
 from typing import List
 from typing import Optional
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import disk
@@ -146,10 +146,12 @@ def _git_author(root: pathlib.Path, *options: str) -> Optional[str]:
 def _debian_author() -> Optional[str]:
     full_name, given = (os.environb.get(name, b'').decode('utf-8', 'replace')
                         for name in (b'DEBFULLNAME', b'DEBEMAIL'))
-    # Debian's tools also take "Name <address>" there.
-    name, _, address = given.strip().rstrip('>').rpartition('<')
-    name = full_name.strip() or name.strip().strip('"')
-    return email.utils.formataddr((name, address)) if address else None
+    name, address = email.utils.parseaddr(given)
+    if given and '@' not in address:
+        raise errors.SegdelError(
+            'DEBEMAIL is no mail address; put a name that has a comma in '
+            'double quotes, or in DEBFULLNAME')
+    return given and email.utils.formataddr((full_name or name, address))
 
 
 def _file_diff(name: str, old: Optional[str], new: str) -> str:

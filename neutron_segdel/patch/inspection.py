@@ -9,13 +9,13 @@ from typing import NamedTuple
 from typing import Optional
 from typing import Tuple
 
-from neutron_segdel import errors
-from neutron_segdel import states
+from neutron_segdel.console import errors
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import retired
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
 from neutron_segdel.patch import undo
@@ -78,7 +78,7 @@ class Inspection:
 
     def _take_off(self, name: str, tree: trees.Tree) -> undo.Undone:
         return undo.take_off(
-            tree, undo.every_series(name, self._ranges, self.retired))
+            tree, undo.every_series(name, tuple(self._ranges), self.retired))
 
     def _state(self) -> str:
         found = {topic.state for topic in self.topics.values()}

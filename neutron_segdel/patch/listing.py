@@ -7,7 +7,7 @@ from typing import Dict
 from typing import List
 from typing import Optional
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import message
 from neutron_segdel.patch import ranges

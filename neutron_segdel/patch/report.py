@@ -6,10 +6,10 @@ from typing import Dict
 from typing import Iterable
 from typing import List
 
-from neutron_segdel import states
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from neutron_segdel.patch import tree as trees
 
 _RESTART = {

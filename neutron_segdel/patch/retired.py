@@ -1,7 +1,7 @@
 """The commits that upstream has merged, and the code that shows it."""
 
 import configparser
-from typing import Set
+from typing import FrozenSet
 
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import tree as trees
@@ -15,9 +15,9 @@ def table() -> configparser.ConfigParser:
     return parser
 
 
-def names_in(tree: trees.Tree) -> Set[str]:
+def names_in(tree: trees.Tree) -> FrozenSet[str]:
     """The fix alone cannot tell, as it may be the text that we applied."""
     rows = table()
-    return {name for name in rows.sections() if all(
+    return frozenset(name for name in rows.sections() if all(
         ranges.has_most(tree, rows[name][key].strip().splitlines())
-        for key in ('fix', 'marks'))}
+        for key in ('fix', 'marks')))

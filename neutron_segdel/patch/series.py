@@ -9,7 +9,7 @@ from typing import List
 from typing import NamedTuple
 from typing import Tuple
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import message
 from neutron_segdel.patch import ranges
@@ -88,11 +88,13 @@ def digests(name: str) -> List[str]:
     return [commit.digest for commit in queued(ranges.BY_NAME[name])]
 
 
+@functools.lru_cache(maxsize=None)
 def history(name: str) -> List[List[str]]:
     """The digests of each series that a range has had, oldest first."""
     return [rest for each, *rest in _rows(LOG) if each == name]
 
 
+@functools.lru_cache(maxsize=None)
 def known() -> List[Commit]:
     return [load(path) for path in (UNFIX, *sorted(QUEUE.glob('*/*/*.patch')),
                                     *sorted(ARCHIVE.glob('*/*.patch')))]

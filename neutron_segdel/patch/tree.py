@@ -5,7 +5,7 @@ from typing import Dict
 from typing import Iterable
 from typing import Optional
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import diff
 
 # Packages ship without these folders, so their part of a diff is optional.

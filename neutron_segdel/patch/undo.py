@@ -9,11 +9,13 @@ import functools
 import pathlib
 import re
 from typing import Dict
+from typing import FrozenSet
 from typing import List
 from typing import NamedTuple
 from typing import Optional
 from typing import Sequence
 from typing import Set
+from typing import Tuple
 
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import ranges
@@ -30,8 +32,9 @@ class Undone(NamedTuple):
     edited: List[str]
 
 
-def every_series(topic: str, own: List[ranges.Range],
-                 upstream: Set[str]) -> List[Diffs]:
+@functools.lru_cache(maxsize=None)
+def every_series(topic: str, own: Tuple[ranges.Range, ...],
+                 upstream: FrozenSet[str]) -> List[Diffs]:
     """Today's and each earlier: the tree's own first, and newest first.
 
     ``upstream`` names the commits that are part of the tree's stock.
@@ -46,7 +49,8 @@ def every_series(topic: str, own: List[ranges.Range],
             for digests in [series.digests(name), *series.history(name)[::-1]]]
 
 
-def _diffs_by_digest(topic: str, upstream: Set[str]) -> Dict[str, Diffs]:
+def _diffs_by_digest(topic: str,
+                     upstream: FrozenSet[str]) -> Dict[str, Diffs]:
     commits = [commit for commit in series.known() if commit.topic == topic]
     theirs = [file for commit in commits if commit.name in upstream
               for file in commit.diffs]
@@ -72,8 +76,8 @@ def shows_in(tree: trees.Tree, file: diff.FileDiff) -> bool:
 
 def take_off(tree: trees.Tree, candidates: List[Diffs]) -> Undone:
     files = {file for diffs in candidates for file in diffs}
-    modules = '|'.join({pathlib.PurePath(file.path).stem for file in files
-                        if file.is_new and not trees.is_optional(file.path)})
+    modules = {pathlib.PurePath(file.path).stem for file in files
+               if file.is_new and not trees.is_optional(file.path)}
     texts, edited = {}, []
     for path in sorted({file.path for file in files}):
         ours = [_telling_lines(file) for file in files if file.path == path]
@@ -99,10 +103,11 @@ def _unwind(text: Optional[str],
     return text
 
 
-def _has_traces(text: str, ours: List[Set[str]], modules: str) -> bool:
+def _has_traces(text: str, ours: List[Set[str]], modules: Set[str]) -> bool:
     """Half of a diff's lines, or a use of a module that we add."""
-    return any(_shares_half(own, _lines(text)) for own in ours) or bool(
-        modules and re.search(rf'\b({modules})\b', text))
+    return any(_shares_half(own, _lines(text)) for own in ours) or any(
+        module in text and re.search(rf'\b{module}\b', text)
+        for module in modules)
 
 
 def _shares_half(own: Set[str], lines: Set[str]) -> bool:
@@ -110,6 +115,7 @@ def _shares_half(own: Set[str], lines: Set[str]) -> bool:
     return bool(own) and len(own & lines) * 2 >= len(own)
 
 
+@functools.lru_cache(maxsize=None)
 def _telling_lines(file: diff.FileDiff) -> Set[str]:
     return _lines(''.join(hunk.new for hunk in file.hunks)) - _lines(
         ''.join(hunk.old for hunk in file.hunks))

@@ -47,9 +47,9 @@ def cidrs(cidr: str, prefix_length: int) -> Iterator[str]:
 class Cloud(fixtures.Fixture):
     """Methods raise on an HTTP error, except those that return a Call."""
 
-    def __init__(self, manager: Any) -> None:
+    def __init__(self, api: Any) -> None:
         super().__init__()
-        self.api = manager.segdel_network.NetworkClient()
+        self.api = api
         self._cidrs = {
             4: cidrs(CONF.network.project_network_cidr,
                      CONF.network.project_network_mask_bits),
@@ -188,7 +188,7 @@ class Cloud(fixtures.Fixture):
             physical_network=CONF.segdel.segment_physnet)
         return segments[0] if segments else self.create_dhcp_segment(network)
 
-    def add_routed_subnet(self, segment: Resource) -> calls.Call:
+    def attempt_routed_subnet(self, segment: Resource) -> calls.Call:
         # No DHCP: a port that is still being set up would leak a dnsmasq.
         fields = self._routed_subnet_fields(segment)
         return calls.attempt(

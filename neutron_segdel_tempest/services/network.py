@@ -7,6 +7,7 @@ from urllib import parse
 from tempest.lib.services import network
 
 from neutron_segdel_tempest.services import once
+from neutron_segdel_tempest.services import paging
 
 
 class NetworkClient(once.Client, network.AgentsClient,
@@ -25,10 +26,7 @@ class NetworkClient(once.Client, network.AgentsClient,
             for link in page[key] or () if link['rel'] == 'next'), None)
 
     def pages(self, uri: str, **query: Any) -> Iterator[dict[str, Any]]:
-        following: dict[str, Any] | None = query
-        while following is not None:
-            page, following = self.page(uri, **following)
-            yield page
+        return paging.pages(self, uri, query)
 
     def list_resources(self, uri: str, **filters: Any) -> dict[str, Any]:
         first, *others = self.pages(uri, **filters)

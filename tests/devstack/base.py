@@ -1,6 +1,6 @@
 import shlex
 
-from neutron_segdel import ini
+from neutron_segdel.console import ini
 from tests import base
 
 CHECKOUT = base.CHECKOUT

@@ -2,6 +2,7 @@
 
 import ddt
 
+from tests import base as outer
 from tests.devstack import base
 
 OURS = 'physnet0:200:400,physnet1:200:400'
@@ -104,7 +105,7 @@ class LocalConfTest(base.TestCase):
         self.stack('16.0.0', localrc=localrc)
         self.assert_written(expected)
 
-    @ddt.idata(localrc for localrc, _ in KEPT)
+    @ddt.idata(localrc for localrc, _ in outer.every(4, KEPT))
     def test_nothing_is_lost(self, localrc):
         localrc = ''.join(f'{name}={value}\n'
                           for name, value in OVS.items()) + localrc

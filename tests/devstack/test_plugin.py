@@ -1,7 +1,6 @@
 import ddt
 
-from neutron_segdel import ini
-from neutron_segdel import states
+from neutron_segdel.console import ini
 from neutron_segdel.lab import spec
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import neutron
@@ -9,6 +8,7 @@ from neutron_segdel.lab.services import openvswitch
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import inspection
+from neutron_segdel.patch import states
 from neutron_segdel_tempest import config
 from tests.base import edit
 from tests.base import snapshot

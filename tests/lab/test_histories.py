@@ -5,7 +5,11 @@ import sys
 from tests import base
 from tools.bench import resync
 
-KNOWN = sorted((base.CHECKOUT / 'tests/lab/histories/known').iterdir())
+ALL = sorted((base.CHECKOUT / 'tests/lab/histories/known').iterdir())
+# These have the same steps of the cloud, and so are played together.
+KNOWN = base.sample(ALL, *(path for path in ALL if 'map lab' in
+                           path.read_text() and 'drain' not in
+                           path.read_text()))
 
 
 class HistoriesTest(base.TestCase):

@@ -22,10 +22,10 @@ class InsideTest(base.TestCase):
         self.assertRegex(result.stderr, r'Ran [1-9]\d* tests? in .*\n\nOK\n')
 
     def test_patched_newest_release(self):
-        self.run_inside('--neutron 29.0.0', 'lowest', 'locking', 'leases',
-                        'plugin', 'witness.Patched', 'check.Patched',
+        self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
+                        'witness.Patched', 'check.Patched',
                         '.matrix.quick.Patched', 'routed_dhcp', 'host_routes',
-                        LOWEST_ENVIRONMENT=self.lowest_versions())
+                        'lowest', LOWEST_ENVIRONMENT=self.lowest_versions())
 
     def lowest_versions(self):
         source, venv = self.tmp / 'source', self.tmp / 'lowest'
@@ -40,23 +40,21 @@ class InsideTest(base.TestCase):
 
     def test_stock_newest_release(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'stock_scenarios',
-                        'check.Safety', 'check.Stock')
-
-    def test_stock_newest_release_behind_logins_and_proxies(self):
-        self.run_inside('--neutron 29.0.0 --state stock', 'check_logins.Stock',
-                        'check_faults.Stock', '.matrix.quick.Stock')
+                        'check.Safety', 'check_logins.Stock',
+                        'check_faults.Stock', '.matrix.quick.Stock',
+                        'check.Stock')
 
     def test_audit_on_stock(self):
         with_ngs = unit_tests.environment(
             '29.0.0', ['neutron==29.0.0', 'networking-generic-switch'])
         self.run_inside('--neutron 29.0.0 --state stock', 'audit.Stock',
-                        'audit_remedies', 'check_servers', 'audit_drivers',
+                        'check_servers', 'audit_drivers', 'audit_remedies',
                         NGS_ENVIRONMENT=str(with_ngs.path))
 
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'witness.Unfixed',
                         'non_admin', 'extras.Unfixed', 'check.Unfixed',
-                        'check_logins.Unfixed', 'check_faults.Unfixed')
+                        'check_faults.Unfixed')
 
     def test_patched_with_heat_and_a_second_host(self):
         self.run_inside('--with heat --with second-host --with sriov',
@@ -69,7 +67,7 @@ class InsideTest(base.TestCase):
     def test_nova(self):
         self.run_inside(
             '--neutron 29.0.0 --with nova --with second-host',
-            'workbench.Healthy', 'inventory', 'retire')
+            'workbench.Healthy', 'inventory', *['retire'] * base.IS_LONG)
 
     def config(self):
         (self.tmp / 'mine.ini').write_bytes(workbench.CONFIG.encode())

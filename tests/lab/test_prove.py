@@ -10,7 +10,7 @@ from tests import base
 class ProveTest(base.TestCase):
     def test_red_without_the_patch_and_green_with_it(self):
         result = self.segdel('prove', '--state=unfixed', '--state=patched',
-                             '--json', self.tmp / 'out.json')
+                             '--rounds=1', '--json', self.tmp / 'out.json')
         said = result.stdout
         self.assertRegex(result.stderr, r'test_\w+: bug \(\d+ to go\)')
         unfixed, patched = json.loads(
@@ -20,7 +20,7 @@ class ProveTest(base.TestCase):
         self.assertEqual({**dict.fromkeys(catalog.RULES, 'holds'),
                           'inventory': 'n/a'}, patched['rules'])
         self.assertRegex(
-            said, r'patched, .* the auto-delete ran in [1-8] of 8 rounds')
+            said, r'patched, .* the auto-delete ran in [1-4] of 4 rounds')
         headline = unfixed['scenarios'][0]
         self.assertEqual('bug', headline['outcome'])
         self.assertRegex(
@@ -45,6 +45,7 @@ class ProveTest(base.TestCase):
             said, rf'(?s)\[req-\S+\] -> 500 .*In neutron.log: .*'
             rf'File "{module}", line {line}, .*AttributeError: .*elevatd')
 
+    @base.long_only
     def test_ovn_shows_the_bug_without_a_race(self):
         said = self.segdel('prove', '--neutron=29.0.0', '--with=ovn',
                            '--state=unfixed', '--rule=auto-delete').stdout

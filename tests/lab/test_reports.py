@@ -5,8 +5,8 @@ import shlex
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import listing
+from neutron_segdel.patch import states
 from tests import base
 
 PLAIN = [name for name, commit in listing.newest().items()

@@ -9,11 +9,11 @@ import sys
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import listing
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from tests import base
 
 NAMES = 'name-the-blocking-ports'

@@ -4,9 +4,9 @@ import shutil
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from neutron_segdel.patch import topics
 from tests import base
 
@@ -123,7 +123,7 @@ class ExportTest(base.TestCase):
         self.assertEqual(base.snapshot(alone), base.snapshot(tree))
 
     @ddt.data({'DEBFULLNAME': AUTHOR, 'DEBEMAIL': 'deb@example.org'},
-              {'DEBEMAIL': f'{AUTHOR} <deb@example.org>'})
+              {'DEBEMAIL': f'"{AUTHOR}" <deb@example.org>'})
     def test_debian_identity(self, variables):
         self.environ.update(variables)
         mailbox = self.run_in('/', base.SEGDEL, 'patch', 'export',
@@ -132,6 +132,12 @@ class ExportTest(base.TestCase):
             f'Author: {AUTHOR}\nEmail: deb@example.org\n',
             self.run_in(self.tmp, 'git', 'mailinfo', 'message', 'patch',
                         input=mailbox))
+
+    def test_name_that_could_be_two_addresses(self):
+        self.environ['DEBEMAIL'] = f'{AUTHOR} <deb@example.org>'
+        self.assertIn('double quotes', self.segdel(
+            'patch', 'export', self.neutron_tree('16.0.0'), env=self.environ,
+            status=2).stderr)
 
     def test_no_identity(self):
         self.run_in('/', 'git', 'config', '--global', 'user.useConfigOnly',

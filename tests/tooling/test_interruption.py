@@ -7,9 +7,9 @@ import sys
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import inspection
+from neutron_segdel.patch import states
 from tests import base
 
 KILLED_AT = """\

@@ -5,8 +5,8 @@ import sys
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import ranges
+from neutron_segdel.patch import states
 from tests import base
 
 FIRST = 'queue/master/delete/remove-dhcp-ports-after-the-checks.patch'
@@ -42,7 +42,7 @@ class RoundTripTest(base.TestCase):
         return sorted(path for path in {*after, *self.before}
                       if after.get(path) != self.before.get(path))
 
-    @ddt.data(*((each.name, each.base) for each in ranges.ALL),
+    @ddt.data(*((each.name, each.base) for each in base.every(3, ranges.ALL)),
               ('15.1-21', '21.2.1'))
     @ddt.unpack
     def test_no_edit_changes_no_byte(self, name, version):

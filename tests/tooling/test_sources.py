@@ -6,7 +6,7 @@ import shutil
 
 import ddt
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import resolver

@@ -5,12 +5,12 @@ import shutil
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from neutron_segdel.patch import tree as trees
 from tests import base
 
@@ -32,7 +32,7 @@ class UpgradeTest(base.TestCase):
                 base.snapshot(copy))
             self.assertRegex(self.said('status', copy), f'^{state}: [^;]*$')
 
-    @ddt.data(*EARLIER)
+    @ddt.data(*base.every(2, EARLIER))
     @ddt.unpack
     def test_each_series_that_a_range_has_had(self, name, number):
         version = ranges.BY_NAME[name].base

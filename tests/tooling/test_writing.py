@@ -12,8 +12,8 @@ import sys
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import guard
+from neutron_segdel.patch import states
 from tests import base
 
 OWNER, SERVICE = 4001, 4002

@@ -7,8 +7,8 @@ from tempest.lib import exceptions
 from tempest.lib.common import rest_client
 
 from neutron_segdel.audit import drivers
-from neutron_segdel.audit import inventory
 from neutron_segdel.audit import search
+from neutron_segdel.audit import snapshot
 from neutron_segdel.cloud import agents
 from neutron_segdel.cloud import transport
 
@@ -44,7 +44,7 @@ class Api(transport.Client):
             Headers(), {name.removeprefix('dhcp-'): items}), following
 
     def find(self, blockers_of=None):
-        cloud = inventory.Inventory(self)
+        cloud = snapshot.Snapshot(self)
         return search.find(
             cloud, drivers.Hosts(agents.read(
                 types.SimpleNamespace(api=self, access=None))),

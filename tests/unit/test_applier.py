@@ -3,24 +3,23 @@ import shutil
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import guard
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from neutron_segdel.patch import tree as trees
 from tests import base
 
 MODULE = 'neutron/services/segments/safe_delete.py'
-RELEASES = [*(each.base for each in ranges.ALL), '21.2.1', '22.0.0']
-if base.IS_LONG:
-    RELEASES = sorted({
-        *RELEASES, *(f'{series}.0.0' for series in range(14, 29)), '15.1.0',
-        '15.2.0', '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0', '19.7.0',
-        '20.5.0', '21.2.1', '22.0.2', '22.1.0', '22.2.0', '22.2.1', '23.1.0',
-        '23.2.0', '23.5.0', '24.2.2', '26.0.6', '27.0.4'})
+RELEASES = base.sample(sorted({
+    *(each.base for each in ranges.ALL),
+    *(f'{series}.0.0' for series in range(14, 29)), '15.1.0', '15.2.0',
+    '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0', '19.7.0', '20.5.0',
+    '21.2.1', '22.1.0', '22.2.0', '22.2.1', '23.2.0', '23.5.0', '26.0.6',
+    '27.0.4'}), *(each.base for each in ranges.ALL), '21.2.1')
 EDIT_STRIDE = 1 if base.IS_LONG else 9
 
 

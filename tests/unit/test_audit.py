@@ -8,8 +8,8 @@ import ddt
 from neutron_segdel.audit import blind_spots
 from neutron_segdel.audit import blockers
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import inventory
 from neutron_segdel.audit import report
+from neutron_segdel.audit import snapshot
 from neutron_segdel.patch import series
 from tests import base
 from tests.unit import listed_cloud
@@ -350,6 +350,6 @@ class FaultsTest(base.TestCase):
 
     def test_any_iso_8601_time(self):
         self.assertEqual(1, len({
-            inventory.changed_at({'updated_at': time}).replace(microsecond=0)
+            snapshot.changed_at({'updated_at': time}).replace(microsecond=0)
             for time in ('2026-01-02T03:04:05Z', '2026-01-02T03:04:05.678',
                          '2026-01-02 04:04:05+01:00', '20260102T030405')}))

@@ -4,8 +4,8 @@ import datetime
 import types
 
 from neutron_segdel.audit import drivers
-from neutron_segdel.audit import inventory
 from neutron_segdel.audit import search
+from neutron_segdel.audit import snapshot
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.test_audit import DHCP
@@ -33,7 +33,7 @@ class ConfirmTest(base.TestCase):
 
         self.patch(search, 'time', types.SimpleNamespace(
             sleep=sleep, monotonic=lambda: 1000 + sum(waits)))
-        suspects = search.find(inventory.Inventory(api), hosts).found
+        suspects = search.find(snapshot.Snapshot(api), hosts).found
         return ([each.kind for each in search.confirm(api, hosts, suspects,
                                                       None)], sum(waits))
 

@@ -7,8 +7,8 @@ import ddt
 from keystoneauth1 import exceptions
 
 from neutron_segdel.audit import drivers
-from neutron_segdel.audit import inventory
 from neutron_segdel.audit import placement
+from neutron_segdel.audit import snapshot
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.listed_cloud import key
@@ -53,7 +53,7 @@ class PlacementTest(base.TestCase):
                                   compute=service),
             drivers.Hosts([ovs('q', host='far'), *(
                 ovs('p', host=host) for host in ('a', 'b', 'gateway'))]))
-        return self.auditor.find(inventory.Inventory(api))
+        return self.auditor.find(snapshot.Snapshot(api))
 
     def setUp(self):
         super().setUp()

@@ -6,8 +6,8 @@ from unittest import mock
 import ddt
 from tempest.lib import exceptions
 
-from neutron_segdel import errors
 from neutron_segdel.check import survey
+from neutron_segdel.console import errors
 from tests import base
 from tests.unit.test_tempest_plugin import DHCP
 from tests.unit.test_tempest_plugin import agent

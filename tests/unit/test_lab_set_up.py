@@ -5,7 +5,7 @@ import ddt
 import fixtures
 
 from neutron_segdel import cli
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab import cache
 from neutron_segdel.lab.sources import environments
 from tests import base

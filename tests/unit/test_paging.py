@@ -5,7 +5,7 @@ import ddt
 import hypothesis
 from hypothesis import strategies
 
-from neutron_segdel.cloud import paging
+from neutron_segdel_tempest.services import paging
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.listed_cloud import key

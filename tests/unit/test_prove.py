@@ -9,11 +9,12 @@ from unittest import mock
 import fixtures
 
 from neutron_segdel import cli
-from neutron_segdel import errors
-from neutron_segdel import prove
-from neutron_segdel import results
-from neutron_segdel import verdict
+from neutron_segdel.console import errors
 from neutron_segdel.lab.processes import launcher
+from neutron_segdel.prove import command
+from neutron_segdel.prove import labs
+from neutron_segdel.verdicts import results
+from neutron_segdel.verdicts import verdict
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import outcomes
 from tests import base
@@ -36,7 +37,7 @@ class AutoDeleteCountTest(base.TestCase):
             scenario(rounds=1, refused=1),
             scenario(deleted_segments=['c-1'])]
 
-        prove.count_auto_deletes(scenarios, log)
+        labs.count_auto_deletes(scenarios, log)
 
         self.assertEqual([2, 0, None], [each.counts.get('auto_deleted')
                                         for each in scenarios])
@@ -91,7 +92,8 @@ class CommandTest(base.TestCase):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         subprocess.run(
-            [sys.executable, '-c', 'from neutron_segdel import scoreboard\n'
+            [sys.executable, '-c',
+             'from neutron_segdel.verdicts import scoreboard\n'
              'with scoreboard.showing(4) as show: show("test_a", "holds")'],
             stderr=terminal, env={'TERM': 'xterm', 'LANG': 'C.UTF-8'})
         os.close(terminal)
@@ -102,7 +104,7 @@ class CommandTest(base.TestCase):
 
 class PartOfAProofTest(base.TestCase):
     def test_states_and_rules_as_people_type_them(self):
-        planned = prove.plan(cli.parse([
+        planned = command.plan(cli.parse([
             'prove', '--state=as-is', '--state=stock', '--rule', 'vlan-race',
             '--rule', 'Auto Delete']))
         self.assertEqual(

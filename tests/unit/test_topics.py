@@ -5,8 +5,8 @@ import shlex
 
 import ddt
 
-from neutron_segdel import states
 from neutron_segdel.patch import guard
+from neutron_segdel.patch import states
 from neutron_segdel.patch import topics
 from tests import base
 

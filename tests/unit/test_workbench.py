@@ -11,7 +11,7 @@ import ddt
 import fixtures
 
 from neutron_segdel import cli
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab import spec
 from neutron_segdel.lab import tracebacks
 from neutron_segdel.lab import user_settings

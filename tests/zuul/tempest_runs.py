@@ -12,8 +12,8 @@ import subprocess
 import sys
 import tempfile
 
-from neutron_segdel import ini
-from neutron_segdel import runner
+from neutron_segdel.console import ini
+from neutron_segdel.verdicts import runner
 from tests import base
 
 HEAT = 'neutron_segdel_tempest.tests.scenario.test_segment_heat'

@@ -8,7 +8,7 @@ import sys
 import ddt
 import yaml
 
-from neutron_segdel import runner
+from neutron_segdel.verdicts import runner
 from tests import base
 from tests.zuul import scheduler
 from tests.zuul import site

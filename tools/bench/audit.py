@@ -17,7 +17,7 @@ from typing import Any
 from neutronclient.v2_0 import client
 import pymysql
 
-from neutron_segdel import output
+from neutron_segdel.console import tables
 from neutron_segdel.lab.services import keystone
 from tools.bench import start
 
@@ -87,8 +87,8 @@ def measure(sizes: list[int]) -> None:
                      f'{usage.ru_maxrss / 1000:.0f}'])
         before = cpu
         print(*rows[-1], file=sys.stderr)
-    print(output.table([['Networks', 'Ports', 'Seconds', 'Its own CPU seconds',
-                         'Peak RSS (MB)'], *rows]))
+    print(tables.markdown([['Networks', 'Ports', 'Seconds',
+                            'Its own CPU seconds', 'Peak RSS (MB)'], *rows]))
 
 
 if __name__ == '__main__':

@@ -14,9 +14,9 @@ import sys
 
 import psutil
 
-from neutron_segdel import output
-from neutron_segdel import results
+from neutron_segdel.console import tables
 from neutron_segdel.lab import places
+from neutron_segdel.verdicts import results
 from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 from tools.bench import start
@@ -58,7 +58,7 @@ def measure(rounds: int) -> None:
             f'{shutil.disk_usage(places.ROOT).used / 1e6:.0f}',
             str(len(lab))])
         print(*rows[-1], file=sys.stderr)
-    print(output.table(rows))
+    print(tables.markdown(rows))
 
 
 def main(version: str, state: str, rounds: str = '200') -> int:

@@ -10,9 +10,9 @@ import pathlib
 import subprocess
 import sys
 
-from neutron_segdel import output
-from neutron_segdel import results
-from neutron_segdel import suite
+from neutron_segdel.console import tables
+from neutron_segdel.verdicts import results
+from neutron_segdel.verdicts import suite
 from neutron_segdel_tempest.common import report
 from tools.bench import start
 
@@ -44,7 +44,7 @@ def measure(runs: int, names: list[str]) -> None:
         rows.append([name, str(runs), str(sum(lengths)), str(max(lengths)),
                      f'{odds:.2f}', str(needed)])
         print(name, *lengths, file=sys.stderr)
-    print(output.table(rows))
+    print(tables.markdown(rows))
 
 
 if __name__ == '__main__':

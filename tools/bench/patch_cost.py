@@ -23,7 +23,7 @@ from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 import psutil
 
-from neutron_segdel import output
+from neutron_segdel.console import tables
 from neutron_segdel.lab.services import keystone
 
 STATES = ('stock', 'patched')
@@ -177,7 +177,7 @@ def main(samples: int, cases: Sequence[str]) -> None:
         rows += compare(samples, plain)
     if WITH_NOVA in cases:
         rows += compare(samples, [WITH_NOVA], '--with=nova')
-    print(output.table(rows))
+    print(tables.markdown(rows))
     print(f'Medians of {samples} samples, on {os.cpu_count()} cores.')
 
 

@@ -14,7 +14,7 @@ import time
 
 import psutil
 
-from neutron_segdel import output
+from neutron_segdel.console import tables
 from tools.bench import start
 from tools.bench import usage
 
@@ -64,7 +64,7 @@ def main(arguments: list[str]) -> int:
     seconds = time.perf_counter() - started
 
     total = sum(cpu.values())
-    print(output.table([['Component', 'CPU seconds', 'Share'], *(
+    print(tables.markdown([['Component', 'CPU seconds', 'Share'], *(
         [name, f'{cpu[name]:.0f}', f'{cpu[name] / total:.0%}']
         for name in sorted(cpu, key=lambda name: -cpu[name]))]))
     print(f'{seconds:.0f} s, and {total:.0f} CPU seconds. The largest lab '

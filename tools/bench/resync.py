@@ -17,7 +17,7 @@ import sys
 import tempfile
 from typing import Any
 
-from neutron_segdel import output
+from neutron_segdel.console import tables
 from neutron_segdel.lab.sources import releases
 from tools import patch_texts
 from tools import pypi_trees
@@ -67,7 +67,7 @@ def main(counts: list[int]) -> None:
                    [patched / theirs for theirs, patched in pairs]]
         rows.append([str(count), str(len(pairs)),
                      *(f'{statistics.median(each):.2f}' for each in columns)])
-    print(output.table(rows))
+    print(tables.markdown(rows))
     print('The medians of CPU seconds, and of the ratio within a pair.')
 
 

@@ -17,7 +17,7 @@ import time
 
 import psutil
 
-from neutron_segdel import output
+from neutron_segdel.console import tables
 from neutron_segdel.lab.sources import releases
 
 SEGDEL = pathlib.Path(sys.executable).with_name('segdel')
@@ -63,7 +63,7 @@ def main(version: str, starts: int) -> None:
         samples['ratio of the two'].append(seconds / base)
     if host_state() != before:
         raise SystemExit('A lab left a mount, interface or namespace behind.')
-    print(output.table([['Seconds', 'Median', 'Most'], *(
+    print(tables.markdown([['Seconds', 'Median', 'Most'], *(
         [name, f'{statistics.median(values):.1f}', f'{max(values):.1f}']
         for name, values in samples.items())]))
     print(f'{starts} starts, none failed, and nothing was left on the host.')

@@ -10,7 +10,7 @@ import statistics
 import subprocess
 import sys
 
-from neutron_segdel import output
+from neutron_segdel.console import tables
 from neutron_segdel.lab.sources import source as sources
 from tools.bench import start
 
@@ -33,7 +33,7 @@ def main(tree: str, runs: int) -> None:
     proofs = [start.timed(start.SEGDEL, 'prove', *options, '--rounds=1',
                           '--rule=auto-delete')[0] for _ in range(runs)]
     base = statistics.median(imports)
-    print(output.table([['Work', 'Median seconds', 'Ratio'], *(
+    print(tables.markdown([['Work', 'Median seconds', 'Ratio'], *(
         [name, f'{statistics.median(seconds):.1f}',
          f'{statistics.median(seconds) / base:.1f}']
         for name, seconds in (('import of ML2', imports),

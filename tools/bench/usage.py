@@ -19,7 +19,7 @@ COMPONENTS = {
     'mariadbd': 'MariaDB',
     'beam.smp': 'RabbitMQ',
     'fork_server': 'Shared imports and privsep helpers',
-    'neutron_segdel.runner': 'Tempest',
+    'neutron_segdel.verdicts.runner': 'Tempest',
 }
 
 

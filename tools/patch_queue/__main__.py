@@ -4,7 +4,7 @@ import argparse
 import pathlib
 import sys
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import ranges
 from tools.patch_queue import alone
 from tools.patch_queue import checks

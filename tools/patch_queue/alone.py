@@ -6,9 +6,9 @@ import os
 import pathlib
 import tempfile
 
-from neutron_segdel import errors
-from neutron_segdel import output
-from neutron_segdel import progress
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
+from neutron_segdel.console import tables
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import disk
 from neutron_segdel.patch import listing
@@ -29,7 +29,7 @@ def run(names: Sequence[str]) -> int:
         proofs = list(pool.map(_prove, commits))
     problems = [f'{proof.commit.name}: {problem}' for proof in proofs
                 for problem in proof.problems]
-    print(output.table([
+    print(tables.markdown([
         ['Commit', 'New tests', 'Fail without its fix', "Its modules' tests",
          'Without a need'], *(proof.row for proof in proofs)]),
         *problems, sep='\n\n')

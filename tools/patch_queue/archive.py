@@ -14,8 +14,8 @@ def write_queue(texts: dict[pathlib.Path, str]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
             print(f'Wrote {path}')
-    series.load.cache_clear()
-    series.patch_files.cache_clear()
+    for cached in (series.load, series.patch_files, series.known):
+        cached.cache_clear()
 
     listed = {path for each in ranges.ALL for path in series.patch_files(each)}
     for path in list(series.QUEUE.glob('*/*/*.patch')):

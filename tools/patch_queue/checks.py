@@ -4,14 +4,14 @@ from collections.abc import Sequence
 import pathlib
 import tempfile
 
-from neutron_segdel import errors
-from neutron_segdel import output
-from neutron_segdel import progress
-from neutron_segdel import states
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
+from neutron_segdel.console import tables
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from tools.patch_queue import selection
 from tools.patch_queue import style
 from tools.patch_queue import unit_tests
@@ -29,7 +29,7 @@ def run(chosen: Sequence[ranges.Range], whole: bool) -> int:
             problems += failures
             if each == ranges.MASTER:
                 problems += style.check(each, pathlib.Path(scratch))
-    print(output.table(rows), *problems, sep='\n\n')
+    print(tables.markdown(rows), *problems, sep='\n\n')
     return errors.BROKEN if problems else errors.HOLDS
 
 
@@ -48,7 +48,7 @@ def run_new(chosen: Sequence[ranges.Range]) -> int:
                      str(len(failed))])
         problems += [f'{each.name}: {result.test}\n{result.details}'
                      for result in failed]
-    print(output.table(rows), *problems, sep='\n\n')
+    print(tables.markdown(rows), *problems, sep='\n\n')
     return errors.BROKEN if problems else errors.HOLDS
 
 

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from typing import NamedTuple
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import export
 from neutron_segdel.patch import message as messages

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import itertools
 import pathlib
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import listing
 from neutron_segdel.patch import report

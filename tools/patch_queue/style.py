@@ -7,11 +7,11 @@ import pathlib
 import shutil
 import subprocess
 
-from neutron_segdel import progress
-from neutron_segdel import states
+from neutron_segdel.console import progress
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from tools import pypi_trees
 from tools.patch_queue import unit_tests
 

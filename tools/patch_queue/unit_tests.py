@@ -16,7 +16,7 @@ from typing import Any
 import subunit
 import testtools
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import resolver

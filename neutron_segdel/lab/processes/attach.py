@@ -10,8 +10,8 @@ import time
 
 import psutil
 
-from neutron_segdel import errors
-from neutron_segdel import options
+from neutron_segdel.console import errors
+from neutron_segdel.console import options
 from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.processes import boot

@@ -8,14 +8,14 @@ import pathlib
 import subprocess
 import sysconfig
 
-from neutron_segdel import errors
-from neutron_segdel import progress
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import user_settings
-from neutron_segdel.lab.processes import control
+from neutron_segdel.lab.processes import restart
 from neutron_segdel.lab.processes import starter
 from neutron_segdel.lab.services import callback_causes
 from neutron_segdel.lab.services import keystone
@@ -74,7 +74,7 @@ def command_environ(logs: pathlib.Path) -> dict[str, str]:
 
 
 def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
-    listener = control.listen()
+    listener = restart.listen()
     try:
         process = subprocess.Popen(command, cwd=tempest.WORKSPACE,
                                    env=command_environ(lab.logs))
@@ -87,7 +87,7 @@ def run_command(lab: runtime.Lab, command: Sequence[str]) -> int:
             status = process.wait(WATCH_INTERVAL)
         except subprocess.TimeoutExpired:
             status = None
-        control.answer(listener, lambda: starter.restart(lab))
+        restart.answer(listener, lambda: starter.restart(lab))
         lab.check_daemons()
         if status is not None:
             return status if status >= 0 else 128 - status

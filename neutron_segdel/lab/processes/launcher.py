@@ -11,8 +11,7 @@ import sys
 import tempfile
 import time
 
-from neutron_segdel import errors
-from neutron_segdel import states
+from neutron_segdel.console import errors
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import places
 from neutron_segdel.lab import services
@@ -20,6 +19,7 @@ from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.services import tree
 from neutron_segdel.lab.sources import source as sources
+from neutron_segdel.patch import states
 
 LOG_LIFETIME = 7 * 24 * 3600
 NAMESPACES = ('--net', '--mount', '--uts', '--ipc', '--pid')

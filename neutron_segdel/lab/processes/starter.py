@@ -6,8 +6,8 @@ import os
 
 import keystoneauth1.exceptions
 
-from neutron_segdel import errors
-from neutron_segdel import progress
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.services import libraries

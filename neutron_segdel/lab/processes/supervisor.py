@@ -14,7 +14,7 @@ import time
 
 import psutil
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab import places
 
 DEADLINE = 180

@@ -10,7 +10,7 @@ from keystoneauth1 import exceptions as keystone_exceptions
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
-from neutron_segdel import ini
+from neutron_segdel.console import ini
 from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies

@@ -1,6 +1,6 @@
 """A host whose DHCP agent is wired by the linuxbridge agent."""
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import dhcp

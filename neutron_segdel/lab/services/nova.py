@@ -2,7 +2,7 @@
 
 import pathlib
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies

@@ -1,6 +1,6 @@
 """OVN: its two databases, ovn-northd and ovn-controller."""
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies

@@ -8,8 +8,7 @@ import shutil
 import subprocess
 import tempfile
 
-from neutron_segdel import errors
-from neutron_segdel import states
+from neutron_segdel.console import errors
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
@@ -18,6 +17,7 @@ from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import source as sources
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import inspection
+from neutron_segdel.patch import states
 from neutron_segdel.patch import topics
 
 NAME = 'neutron-tree'

@@ -11,8 +11,8 @@ import subprocess
 
 import uv as uv_package
 
-from neutron_segdel import errors
-from neutron_segdel import progress
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 from neutron_segdel.lab import cache
 
 LOCKS = pathlib.Path(__file__).parent / 'locks'

@@ -10,7 +10,7 @@ import subprocess
 
 import tomli
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 
 
 @dataclasses.dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import dataclasses
 
-from neutron_segdel import errors
-from neutron_segdel import states
+from neutron_segdel.console import errors
 from neutron_segdel.lab.sources import environments
+from neutron_segdel.patch import states
 
 
 @dataclasses.dataclass(frozen=True)

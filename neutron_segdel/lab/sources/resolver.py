@@ -9,8 +9,8 @@ import re
 from packaging import requirements
 from packaging import specifiers
 
-from neutron_segdel import errors
-from neutron_segdel import progress
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 from neutron_segdel.lab import cache
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import metadata as metadata_files

@@ -7,8 +7,7 @@ import os
 import pathlib
 import subprocess
 
-from neutron_segdel import errors
-from neutron_segdel import states
+from neutron_segdel.console import errors
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
@@ -19,6 +18,7 @@ from neutron_segdel.lab.sources import resolver
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
+from neutron_segdel.patch import states
 from neutron_segdel.patch import topics
 from neutron_segdel.patch import tree as trees
 

@@ -64,6 +64,12 @@ def repeated(scenario: Callable[[Any], None]) -> Callable[[Any], None]:
 class SegmentTest(test.BaseTestCase):
     # Segments, provider networks and bindings are all admin-only.
     credentials = ['admin']
+    _given_client: Any = None
+
+    def with_client(self, client: Any) -> 'SegmentTest':
+        """This test, on the caller's Neutron client and with no login."""
+        return _with_client(self.__class__, client)(  # type: ignore[arg-type]
+            self._testMethodName)
 
     @classmethod
     def skip_checks(cls) -> None:
@@ -97,7 +103,9 @@ class SegmentTest(test.BaseTestCase):
         if CONF.segdel.segment_network_type == 'flat':
             # A physnet has room for one flat segment.
             self.useFixture(lockutils.LockFixture('segdel-flat'))
-        self.cloud = self.useFixture(cloud.Cloud(self.os_admin))
+        self.cloud = self.useFixture(cloud.Cloud(
+            self._given_client or
+            self.os_admin.segdel_network.NetworkClient()))
         self.agents = self.cloud.api.list_agents()['agents']
         self.dhcp_hosts = hosts.dhcp_hosts(self.agents, CONF.segdel)
 
@@ -261,6 +269,14 @@ class SegmentTest(test.BaseTestCase):
                             else 'was deleted')
                     self.fail(f'Port {port["id"]} {what}.'
                               f'{self.explain(segment, *requests)}')
+
+
+@functools.cache
+def _with_client(tests: Any, client: Any) -> Any:
+    # Tempest decides for each class whether to ask for credentials.
+    return type(tests.__name__, (tests,), {
+        '__module__': tests.__module__, 'credentials': [],
+        '_given_client': client})
 
 
 def _ids(resources: list[cloud.Resource]) -> set[str]:

@@ -57,7 +57,7 @@ class OverlapTest(base.SegmentTest):
 
         for race in self.overlapping_rounds():
             create, delete = race.run(
-                partial(self.cloud.add_routed_subnet, segment),
+                partial(self.cloud.attempt_routed_subnet, segment),
                 partial(self.cloud.delete_segment, segment))
 
             self.assert_one_won(segment, create, delete,

@@ -5,7 +5,7 @@ import dataclasses
 import hashlib
 import json
 
-from neutron_segdel import progress
+from neutron_segdel.console import progress
 from tests.lab.histories import checker
 from tests.lab.histories import history as histories
 from tests.lab.histories import network

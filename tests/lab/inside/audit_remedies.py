@@ -45,6 +45,13 @@ class RemedyTest(audit.AuditTest):
         for query in self.json()['sql'].values():
             self.assertEqual((), base.query(query), query)
 
+    def live_routed_subnet(self):
+        network = self.create_network()
+        segment = self.create_segment(network)
+        subnet = self.create_subnet(network, segment_id=segment)
+        self.assert_lease(network)
+        return network, segment, subnet
+
     def take_off_its_agent(self, network):
         self.assert_lease(network)
         [agent] = self.api.list_dhcp_agent_hosting_networks(network)['agents']
@@ -106,13 +113,6 @@ class Dhcp(RemedyTest):
             self.assert_lease(network)
         self.assert_clean()
 
-    def live_routed_subnet(self):
-        network = self.create_network()
-        segment = self.create_segment(network)
-        subnet = self.create_subnet(network, segment_id=segment)
-        self.assert_lease(network)
-        return network, segment, subnet
-
     def test_second_subnet_on_a_segment(self):
         """The repair is for one network, although another needs it too."""
         self.add_bystander()
@@ -147,25 +147,6 @@ class Dhcp(RemedyTest):
         self.assertIn('the DHCP agent on lab is disabled', self.said.stdout)
         enable(True)
         self.assert_lease(network)
-
-    def test_two_segments_on_one_host(self):
-        network, _, first = self.live_routed_subnet()
-        second = self.create_subnet(network, cidr='10.0.5.0/24',
-                                    segment_id=self.create_segment(network))
-        self.wait_for('second port', lambda: len(self.api.list_ports(
-            network_id=network)['ports']) == 2)
-        other = self.create_network('physnet0')
-        starved = self.create_subnet(other)
-
-        self.assertEqual([(LOST, starved, True),
-                          ('segments share a DHCP host', network, True)],
-                         self.audit(status=1))
-        self.assertEqual(1, len(set(self.paste().stdout.splitlines())))
-
-        self.api.update_subnet(second, {'subnet': {'enable_dhcp': False}})
-        self.segdel('restart')
-        self.assert_lease(other)
-        self.assert_lease(network, first)
 
     def test_no_free_address(self):
         self.add_bystander()
@@ -316,3 +297,26 @@ class Blockers(RemedyTest):
         self.api.delete_segment(other)
         self.assertEqual('ovs', self.api.show_port(
             port['id'])['port']['binding:vif_type'])
+
+
+class SharedHost(RemedyTest):
+    """Last by name, as it leaves Open vSwitch spinning on a lost port."""
+
+    def test_two_segments_on_one_host(self):
+        network, _, first = self.live_routed_subnet()
+        second = self.create_subnet(network, cidr='10.0.5.0/24',
+                                    segment_id=self.create_segment(network))
+        self.wait_for('second port', lambda: len(self.api.list_ports(
+            network_id=network)['ports']) == 2)
+        other = self.create_network('physnet0')
+        starved = self.create_subnet(other)
+
+        self.assertEqual([(LOST, starved, True),
+                          ('segments share a DHCP host', network, True)],
+                         self.audit(status=1))
+        self.assertEqual(1, len(set(self.paste().stdout.splitlines())))
+
+        self.api.update_subnet(second, {'subnet': {'enable_dhcp': False}})
+        self.segdel('restart')
+        self.assert_lease(other)
+        self.assert_lease(network, first)

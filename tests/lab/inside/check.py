@@ -1,6 +1,7 @@
 """The check command, against the lab that these tests run in."""
 
 from concurrent import futures
+import contextlib
 import json
 import os
 import signal
@@ -16,6 +17,7 @@ from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import proxy
+from tests.lab.inside import routed_dhcp
 
 LEFTOVER = 'test_leftover_dhcp_port'
 # The whole command, with only the scenarios in argv[1] and few refusals.
@@ -90,10 +92,20 @@ class CheckTest(base.TestCase):
 
 class Unfixed(CheckTest):
     def test_strict_verdict(self):
+        held = self.enterContext(contextlib.ExitStack())
+
+        def let_the_agent_lose(request, _):
+            if request.startswith('DELETE /v2.0/subnets/'):
+                held.enter_context(routed_dhcp.agent_held())
+            elif not request.startswith('DELETE /v2.0/segments/'):
+                held.close()
+
         # "prove" runs the other scenarios on this release.
         rules = self.verdict('--strict', status=1, only=(
             'test_subnet_then_segment test_user_port_blocks '
-            'test_subnet_blocks test_refusal_keeps_dhcp_port'))
+            'test_subnet_blocks test_refusal_keeps_dhcp_port'),
+            OS_NETWORK_ENDPOINT_OVERRIDE=self.useFixture(
+                proxy.Proxy(let_the_agent_lose)).url)
         self.assertEqual(['bug', 'holds', 'holds', 'holds'],
                          [rules[rule] for rule in catalog.RULES[:4]])
         self.assertEqual('none', self.json()['servers_patched'])
@@ -115,8 +127,11 @@ class Patched(CheckTest):
 
 class Stock(CheckTest):
     def test_strict_verdict(self):
-        # Safety runs the upstream rules in this lab.
-        strict = set(scenarios.RULES) - set(catalog.UPSTREAM_RULES)
+        # Safety runs the upstream rules in this lab. An overlap finds its
+        # fault only by chance, so the matrix forces those orders.
+        strict = {rule for rule in scenarios.RULES
+                  if rule in catalog.STRICT_RULES and
+                  (outer.IS_LONG or not rule.endswith(' race'))}
         rules = self.verdict('--strict', status=1, only=' '.join(
             name for name, scenario in catalog.SCENARIOS.items()
             if scenario.rule in strict))
@@ -154,7 +169,9 @@ class Safety(CheckTest):
         self.assertRegex(self.result.stderr, r'test_\w+: holds \(5 to go\)')
 
     def test_asks_first(self):
-        self.assertIn('on physnet0', self.check('--dry-run', status=0).stdout)
+        for flags, count in (([], 11), (['--strict'], 23)):
+            self.assertRegex(self.check('--dry-run', *flags, status=0).stdout,
+                             f'about {count} VLAN networks .* on physnet0')
         self.assertIn('nothing was done', self.check(status=2).stderr)
 
     @ddt.data(

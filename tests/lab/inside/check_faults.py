@@ -29,7 +29,7 @@ class Unfixed(FaultTest):
             lambda request, count: UNAVAILABLE if count(DELETE) and
             request.startswith('DELETE /v2.0/networks/') else None))
         said = self.check('--yes', '--json=out.json', status=1,
-                          only='test_subnet_then_segment',
+                          only=check.LEFTOVER,
                           OS_NETWORK_ENDPOINT_OVERRIDE=front.url).stdout
         for network in self.networks():
             self.addCleanup(self.delete_network, network)
@@ -69,9 +69,8 @@ class Stock(FaultTest):
             '[DEFAULT]\npagination_max_limit = 1\n'
             f'[oslo_policy]\npolicy_file = {policy}\n'))
         self.assertEqual(
-            dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'), self.through(
-                server, 0, f'{ONE_OF_EACH} test_dual_stack_subnets_then_'
-                'segment'))
+            dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
+            self.through(server, 0, ONE_OF_EACH))
 
         policy.write_text('{"delete_segment": "!"}')
         self.assertEqual(dict.fromkeys(catalog.UPSTREAM_RULES, 'error'),

@@ -20,9 +20,9 @@ NOWHERE = 'http://127.0.0.1:9'
 
 
 class LoginTest(check.CheckTest):
-    def assert_outcome(self, outcome, *flags, **changes):
-        self.assertEqual({'auto-delete': outcome}, self.verdict(
-            *flags, status=int(outcome != 'holds'), only=check.LEFTOVER,
+    def assert_holds(self, *flags, **changes):
+        self.assertEqual({'auto-delete': 'holds'}, self.verdict(
+            *flags, status=0, only=check.LEFTOVER,
             **{**NO_ENVIRON, **changes}))
 
     def write_cloud(self, **cloud):
@@ -39,20 +39,6 @@ class LoginTest(check.CheckTest):
         return {'auth_url': KEYSTONE, 'application_credential_id': made['id'],
                 'application_credential_secret': made['secret']}
 
-    def assert_credential_and_token_give(self, outcome):
-        self.write_cloud(auth_type='v3applicationcredential',
-                         auth=self.application_credential())
-        self.assert_outcome(outcome, '--os-cloud=mine')
-        self.assert_outcome(
-            outcome, OS_AUTH_URL=KEYSTONE, OS_TOKEN=base.login().get_token(),
-            OS_PROJECT_NAME='admin', OS_PROJECT_DOMAIN_NAME='Default',
-            OS_USER_DOMAIN_NAME='Default')
-
-
-class Unfixed(LoginTest):
-    def test_application_credential_and_token(self):
-        self.assert_credential_and_token_give('bug')
-
 
 @ddt.ddt
 class Stock(LoginTest):
@@ -66,11 +52,17 @@ class Stock(LoginTest):
                           **{**NO_ENVIRON, **changes}).stdout
 
     def test_application_credential_and_token(self):
-        self.assert_credential_and_token_give('holds')
+        self.write_cloud(auth_type='v3applicationcredential',
+                         auth=self.application_credential())
+        self.assert_holds('--os-cloud=mine')
+        self.assert_holds(
+            OS_AUTH_URL=KEYSTONE, OS_TOKEN=base.login().get_token(),
+            OS_PROJECT_NAME='admin', OS_PROJECT_DOMAIN_NAME='Default',
+            OS_USER_DOMAIN_NAME='Default')
 
     def test_token_that_is_sent_as_it_is(self):
-        self.assert_outcome(
-            'holds', OS_AUTH_TYPE='admin_token',
+        self.assert_holds(
+            OS_AUTH_TYPE='admin_token',
             OS_TOKEN=base.login().get_token(),
             OS_ENDPOINT='http://127.0.0.1:9696')
 
@@ -86,8 +78,8 @@ class Stock(LoginTest):
         self.assertIn('OS_CACERT', line)
         flags = ('--os-cloud=mine', f'--os-cacert={certificate}')
         self.check(*flags, status=2)
-        self.assert_outcome('holds', *flags, f'--os-cert={certificate}',
-                            f'--os-key={certificate.with_suffix(".key")}')
+        self.assert_holds(*flags, f'--os-cert={certificate}',
+                          f'--os-key={certificate.with_suffix(".key")}')
         self.assertIn(b'DELETE /v2.0/segments/', neutron.sent)
 
     @ddt.data('internal', ['internal', 'public'])
@@ -98,7 +90,7 @@ class Stock(LoginTest):
         while self.first_endpoint()['interface'] == 'internal':
             self.add_endpoints(uuid.uuid4().hex, 'network', admin=NOWHERE)
         self.write_cloud(interface=interface)
-        self.assert_outcome('holds', '--os-cloud=mine')
+        self.assert_holds('--os-cloud=mine')
         # The scenario's, and two questions to the servers.
         self.assertEqual(3, inner.count('DELETE /v2.0/segments/'))
 

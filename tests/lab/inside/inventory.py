@@ -3,6 +3,7 @@
 The lab is patched. Stock is a server beside it, and shows each fault.
 """
 
+from concurrent import futures
 import pathlib
 import uuid
 
@@ -175,11 +176,17 @@ class Stock(InventoryTest):
     text = 'stock'
 
     def test_scenario_sees_a_lost_batch(self):
-        self.add_endpoints('Stock', 'network', public=self.server.url)
-        said = self.run_scenario(
-            'inventory.InventoryTest.test_inventory_counts_each_address_once',
-            '[network]\nregion = Stock\n', status=1)
-        self.assertIn('but finds None', said)
+        front = self.useFixture(proxy.Proxy(lambda *_: None, self.server.port))
+        self.add_endpoints('Stock', 'network', public=front.url)
+        # All three subnets are then in one batch.
+        with futures.ThreadPoolExecutor() as pool, self.batches_held():
+            said = pool.submit(
+                self.run_scenario, 'inventory.InventoryTest.'
+                'test_inventory_counts_each_address_once',
+                '[network]\nregion = Stock\n', status=1)
+            self.wait_for('subnets',
+                          lambda: 'POST /v2.0/subnets' in front.answered)
+        self.assertIn('but finds None', said.result())
 
     def test_each_outage_and_its_remedy(self):
         lost = self.with_its_subnet_replaced()

@@ -92,9 +92,6 @@ class Check(check.CheckTest):
 
     def test_finds_ovn_beside_a_dhcp_agent(self):
         self.start_dhcp_agent()
-        self.test_finds_ovn()
-
-    def test_finds_ovn(self):
         self.assertEqual(dict.fromkeys(catalog.UPSTREAM_RULES, 'holds'),
                          self.verdict(status=0))
         self.assertEqual(['ovn', 'physnet0', 'all'], [

@@ -28,7 +28,7 @@ class Proxy(fixtures.Fixture):
         return sum(request.startswith(start) for request in self.seen)
 
     def _setUp(self):
-        self.seen = []
+        self.seen, self.answered = [], []
         handler = type('Handler', (http.server.BaseHTTPRequestHandler,), {
             'log_message': lambda *args: None,
             **dict.fromkeys(('do_GET', 'do_POST', 'do_PUT', 'do_DELETE'),
@@ -48,6 +48,7 @@ class Proxy(fixtures.Fixture):
             api = http.client.HTTPConnection('127.0.0.1', self.port)
             api.request(client.command, client.path, body, client.headers)
             response = api.getresponse()
+            self.answered.append(request)
             if answer == DROP:
                 return
             answer = response.status, response.headers, response.read()

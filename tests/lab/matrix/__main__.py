@@ -12,8 +12,8 @@ import pathlib
 import shutil
 import sys
 
-from neutron_segdel import errors
-from neutron_segdel import output
+from neutron_segdel.console import errors
+from neutron_segdel.console import tables
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.processes import launcher
 from tests import base
@@ -101,7 +101,7 @@ def main():
     with futures.ThreadPoolExecutor() as pool:
         found = dict(zip(states, pool.map(
             lambda state: play_in_a_lab(args, state), states), strict=True))
-    print(output.table([
+    print(tables.markdown([
         ['Rival', *(f'{state}: orders with a fault' for state in states)],
         *([name, *(describe(found[state][name]) for state in states)]
           for name in args.names)]))

@@ -20,7 +20,8 @@ class QuickTest(base.TestCase):
 
 @ddt.ddt
 class Patched(QuickTest):
-    @ddt.data('change vlan', 'give subnet the segment', 'delete network')
+    @ddt.data(*base.every(3, ['change vlan', 'give subnet the segment',
+                              'delete network']))
     def test_no_order_has_a_fault(self, rival):
         outcomes = list(self.arena.play(rival))
         self.assertGreater(len(outcomes), 4)
@@ -55,6 +56,7 @@ class Galera(base.TestCase):
         self.assertEqual([(204, []), (409, [])],
                          [(each.delete, each.faults) for each in outcomes])
 
+    @base.long_only
     def test_delete_outlives_its_database_node(self):
         outcome = self.useFixture(kills.Kills()).play_order(
             'database node', ('commit', 2))

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from collections.abc import Sequence
 import textwrap
 
-from neutron_segdel import errors
-from neutron_segdel import results as result_types
-from neutron_segdel import states
+from neutron_segdel.console import errors
+from neutron_segdel.patch import states
+from neutron_segdel.verdicts import results as result_types
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report

@@ -12,7 +12,7 @@ from typing import Any
 import iso8601
 from tempest.lib import exceptions
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 
 Resource = dict[str, Any]
 PAGE = 1000
@@ -113,7 +113,7 @@ def look_up(api: Any, kind: str, typed: str) -> Resource:
     return dict(found[0])
 
 
-class Inventory(Reader):
+class Snapshot(Reader):
     """Keeps all but the ports, which are too many."""
 
     def __init__(self, api: Any,

@@ -11,7 +11,7 @@ from oslo_config import cfg
 import subunit
 import testtools
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest import config
 from neutron_segdel_tempest.common import outcomes

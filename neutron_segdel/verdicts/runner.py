@@ -1,6 +1,6 @@
 """Run our scenarios, and only those, into a subunit file.
 
-Usage: python -m neutron_segdel.runner FOLDER
+Usage: python -m neutron_segdel.verdicts.runner FOLDER
 
 Like "tempest run --regex segment", without the seconds that each worker
 takes to import Tempest's own tests.
@@ -17,8 +17,8 @@ import signal
 import sys
 import unittest
 
-from neutron_segdel import scoreboard
-from neutron_segdel import suite
+from neutron_segdel.verdicts import scoreboard
+from neutron_segdel.verdicts import suite
 
 STREAM = 'results.subunit'
 CONFIG = 'tempest.conf'

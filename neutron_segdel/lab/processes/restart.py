@@ -8,8 +8,8 @@ from collections.abc import Callable
 import contextlib
 import socket
 
-from neutron_segdel import errors
-from neutron_segdel import progress
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
 from neutron_segdel.lab import places
 
 DONE = 'done'
@@ -23,14 +23,14 @@ def listen() -> socket.socket:
     return listener
 
 
-def answer(listener: socket.socket, restart: Callable[[], None]) -> None:
+def answer(listener: socket.socket, action: Callable[[], None]) -> None:
     """If "segdel restart" is waiting, do it and tell it how that went."""
     try:
         caller = listener.accept()[0]
     except BlockingIOError:
         return
     try:
-        restart()
+        action()
         reply = DONE
     except errors.SegdelError as error:
         reply = str(error)

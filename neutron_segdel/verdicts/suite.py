@@ -10,8 +10,8 @@ import unittest
 import subunit
 import testtools
 
-from neutron_segdel import errors
-from neutron_segdel import results
+from neutron_segdel.console import errors
+from neutron_segdel.verdicts import results
 from neutron_segdel_tempest import plugin
 
 
@@ -28,7 +28,7 @@ class _LazySuite(unittest.TestSuite):
         return iter(self._source)
 
 
-def load(tempest_conf: pathlib.Path) -> list[unittest.TestCase]:
+def load(tempest_conf: pathlib.Path) -> list[Any]:
     """The scenarios that this configuration calls for."""
     expected = results.expected_scenarios(tempest_conf)
     folder, top = plugin.SegdelPlugin().load_tests()

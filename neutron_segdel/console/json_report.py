@@ -12,7 +12,7 @@ from typing import Callable
 from typing import Dict
 from typing import List
 
-from neutron_segdel import errors
+from neutron_segdel.console import errors
 
 Document = Dict[str, Any]
 

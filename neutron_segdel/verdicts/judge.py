@@ -3,10 +3,10 @@
 import argparse
 import pathlib
 
-from neutron_segdel import errors
-from neutron_segdel import results
-from neutron_segdel import states
-from neutron_segdel import verdict
+from neutron_segdel.console import errors
+from neutron_segdel.patch import states
+from neutron_segdel.verdicts import results
+from neutron_segdel.verdicts import verdict
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

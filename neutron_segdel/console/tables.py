@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import prettytable
 
 
-def table(rows: Sequence[Sequence[str]]) -> str:
-    """Markdown, with the first row as its header."""
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the header."""
     layout = prettytable.PrettyTable(rows[0])
     layout.set_style(prettytable.TableStyle.MARKDOWN)
     layout.align = 'l'

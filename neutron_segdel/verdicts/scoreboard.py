@@ -8,7 +8,7 @@ import sys
 import rich.console
 import rich.progress
 
-from neutron_segdel import progress
+from neutron_segdel.console import progress
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
-"""Run the scenarios on real Neutron, without the patch and with it."""
+"""Run the scenarios in one lab, and compare what several have given."""
 
-import argparse
 import dataclasses
 import pathlib
 import re
@@ -8,22 +7,17 @@ import shutil
 import sys
 from typing import Any
 
-from neutron_segdel import errors
-from neutron_segdel import json_report
-from neutron_segdel import options
-from neutron_segdel import output
-from neutron_segdel import progress
-from neutron_segdel import results
-from neutron_segdel import runner
-from neutron_segdel import states
-from neutron_segdel import verdict
-from neutron_segdel.lab import command as lab_command
+from neutron_segdel.console import errors
+from neutron_segdel.console import progress
+from neutron_segdel.console import tables
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import tracebacks
 from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.services import neutron
-from neutron_segdel.lab.sources import releases
-from neutron_segdel.lab.sources import source as sources
+from neutron_segdel.patch import states
+from neutron_segdel.verdicts import results
+from neutron_segdel.verdicts import runner
+from neutron_segdel.verdicts import verdict
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
@@ -60,60 +54,6 @@ class Run:
 def _rules(spec: specs.Spec) -> list[str]:
     """Those that --rule named."""
     return list(filter(None, spec.tempest_options.get('rules', '').split(',')))
-
-
-def _rule(text: str) -> str:
-    def plain(name: str) -> str:
-        return re.sub(r'[\s_-]+', '', name.lower())
-
-    for rule in catalog.RULES:
-        if plain(rule) == plain(text):
-            return rule
-    raise argparse.ArgumentTypeError(
-        f'there is no rule {text!r}; choose from {", ".join(catalog.RULES)}')
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    which = parser.add_mutually_exclusive_group()
-    which.add_argument(
-        '--neutron', metavar='V', action='append',
-        help=f'one of {", ".join(releases.RELEASES)}; repeatable (default: '
-             f'{releases.DEFAULT})')
-    which.add_argument('--all', action='store_true', help='every release')
-    lab_command.add_tree_arguments(parser, which)
-    lab_command.add_with_argument(parser)
-    lab_command.add_settings_arguments(parser)
-    parser.add_argument(
-        '--state', dest='states', choices=states.RUNNABLE, action='append',
-        help='repeatable (default: unfixed, stock and patched)')
-    parser.add_argument('--rule', dest='rules', metavar='NAME', type=_rule,
-                        action='append', help='check only this; repeatable')
-    parser.add_argument('--bisect', action='store_true',
-                        help='exit 125, not 2, if it could not tell')
-    parser.add_argument('--rounds', metavar='N', type=options.positive,
-                        help='rounds of each subnet-then-segment scenario')
-    parser.add_argument('--timeout', metavar='SECONDS', type=options.positive,
-                        help='the longest that one request or one wait may '
-                             'take (default: 60)')
-    json_report.add_argument(parser, 'the verdict')
-
-
-def plan(args: argparse.Namespace,
-         default: str = releases.DEFAULT) -> list[specs.Spec]:
-    versions = (releases.RELEASES if args.all
-                else dict.fromkeys(args.neutron or [default]))
-    tempest = {'strict': 'true'}
-    if args.rounds:
-        tempest['rounds'] = str(args.rounds)
-    if args.rules:
-        tempest['rules'] = ','.join(args.rules)
-    stateless = [specs.Spec(version, tempest_options=tempest,
-                            timeout=args.timeout,
-                            **lab_command.spec_fields(args))
-                 for version in versions]
-    return [dataclasses.replace(spec, state=state) for spec in stateless
-            for state in dict.fromkeys(args.states or
-                                       sources.of(spec).states)]
 
 
 def count_auto_deletes(scenarios: verdict.Results, log: str) -> None:
@@ -179,41 +119,10 @@ def add_run(spec: specs.Spec, runs: list[Run]) -> None:
 
 def summary(runs: list[Run]) -> str:
     columns = [verdict.by_rule(done.results) for done in runs]
-    table = output.table([
+    table = tables.markdown([
         ['Rule', *(done.title for done in runs)],
         *([rule, *(column.get(rule, 'not checked') for column in columns)]
           for rule in catalog.RULES)])
     return '\n'.join([table, '', *(
         f'{done.title}, {line}'
         for done in runs for line in verdict.counts(done.results))])
-
-
-def run(args: argparse.Namespace) -> int:
-    planned = lab_command.check_or_take_newest(
-        lambda default: plan(args, default),
-        bool(args.all or args.neutron or args.tree))
-
-    runs: list[Run] = []
-    status = errors.COULD_NOT_TELL
-    try:
-        for spec in planned:
-            add_run(spec, runs)
-        status = verdict.worst(done.exit_status for done in runs)
-    except SystemExit as signal_exit:
-        status = int(signal_exit.code or status)
-    except Exception as error:
-        progress.say(errors.describe(error))
-        status = verdict.worst([status, *(done.exit_status for done in runs)])
-
-    print(summary(runs))
-    if status != errors.HOLDS:
-        print('Not proved: see above.')
-    elif args.states or args.rules:
-        print('Each state gave what is required of it.')
-    else:
-        print('Proved: the bug shows without the patch, and every rule holds '
-              'with it.')
-    if status == errors.COULD_NOT_TELL:
-        status = errors.could_not_tell(args.bisect)
-    args.document['runs'] = [done.as_json() for done in runs]
-    return status

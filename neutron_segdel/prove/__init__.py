@@ -1,0 +1,1 @@
+"""Labs in several states, and the table that compares them."""

@@ -1,0 +1,1 @@
+"""Run the scenarios, read their stream, and judge it."""
