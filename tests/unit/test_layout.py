@@ -3,6 +3,7 @@
 import ast
 import re
 
+from neutron_segdel_tempest import catalog
 from tests import base
 
 # Of the standard library, of requests and of Tempest.
@@ -26,3 +27,10 @@ class LayoutTest(base.TestCase):
                     and not re.search(rf'def {node.attr}\(|\b{node.attr}\b'
                                       r'(: [^=]+|(, [\w.]+)*) = ', text)]
         self.assertEqual([], crossing)
+
+    def test_docs_have_each_rule_with_its_scenarios(self):
+        page = (base.CHECKOUT / 'docs/race.md').read_text()
+        self.assertEqual(
+            {name: each.rule for name, each in catalog.SCENARIOS.items()},
+            {name: row.split(' | ')[0][2:] for row in page.splitlines()
+             for name in re.findall(r'`(test_\w+)`', row)})

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from concurrent import futures
-import os
 import pathlib
 import tempfile
+import threading
 
 from neutron_segdel.console import errors
 from neutron_segdel.console import progress
@@ -25,8 +25,12 @@ from tools.patch_queue import unit_tests
 def run(names: Sequence[str]) -> int:
     """Each in the newest range that has it; by default, all of master's."""
     commits = list(map(listing.named, names)) or series.queued(ranges.MASTER)
-    with futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        proofs = list(pool.map(_prove, commits))
+    workers = min(len(commits), unit_tests.CORES)
+    with tempfile.TemporaryDirectory() as scratch, futures.ThreadPoolExecutor(
+            workers) as pool:
+        proofs = list(pool.map(lambda commit: _prove(
+            commit, pathlib.Path(scratch, str(threading.get_ident())),
+            unit_tests.CORES // workers), commits))
     problems = [f'{proof.commit.name}: {problem}' for proof in proofs
                 for problem in proof.problems]
     print(tables.markdown([
@@ -36,25 +40,29 @@ def run(names: Sequence[str]) -> int:
     return errors.BROKEN if problems else errors.HOLDS
 
 
-def _prove(commit: series.Commit) -> 'Proof':
-    with tempfile.TemporaryDirectory() as scratch:
-        proof = Proof(commit, pathlib.Path(scratch, 'tree'))
-        try:
-            proof.run()
-        except diff.Mismatch as mismatch:
-            proof.problems.append(f'with only its needs, it does not fit '
-                                  f'{mismatch}')
+def _prove(commit: series.Commit, scratch: pathlib.Path,
+           cores: int) -> 'Proof':
+    proof = Proof(commit, scratch)
+    try:
+        proof.run(cores)
+    except diff.Mismatch as mismatch:
+        proof.problems.append(f'with only its needs, it does not fit '
+                              f'{mismatch}')
+    # The next commit takes the same copy, for its bytecode.
+    proof.write([], [])
     progress.say(f'{commit.name}: {"failed" if proof.problems else "holds"}')
     return proof
 
 
 class Proof:
-    def __init__(self, commit: series.Commit, root: pathlib.Path) -> None:
+    def __init__(self, commit: series.Commit, scratch: pathlib.Path) -> None:
         self.commit = commit
         self.problems: list[str] = []
         self.row = [commit.name, '', '', '', '']
         self._range = listing.ranges_with(commit.name)[-1]
-        self._root = unit_tests.copy_release(self._range.base, root)
+        self._root = scratch / self._range.name
+        if not self._root.exists():
+            unit_tests.copy_release(self._range.base, self._root)
         self._python = unit_tests.environment(self._range.base).program(
             'python')
         self._stock = trees.Tree(pypi_trees.fetch(self._range.base))
@@ -64,26 +72,29 @@ class Proof:
         self._tests = [file for file in commit.diffs
                        if trees.is_optional(file.path)]
         self._code = [file for file in commit.diffs if file not in self._tests]
+        self._added = selection.added(self._tests)
 
-    def run(self) -> None:
-        self._write(self._needs, self._tests)
-        failing = sum(result.failed for result in self._run_added())
+    def run(self, cores: int) -> None:
+        self.write(self._needs, self._tests)
+        failing = sum(result.failed for result in self._run(self._added))
         if not failing:
             self.problems.append('no test fails without its fix')
 
-        self._write(self._needs, self.commit.diffs)
-        added = self._run_added()
-        around = unit_tests.run(
+        self.write(self._needs, self.commit.diffs)
+        results = unit_tests.run(
             self._python, self._root,
-            selection.of_modules(self.commit.diffs, self._root))
+            selection.of_modules(self.commit.diffs, self._root), cores=cores)
+        ran = {result.method for result in results}
+        results += self._run({method: module for method, module
+                              in self._added.items() if method not in ran})
         self.problems += self._flake8() + [
             f'{result.test} is {result.status}\n{result.details}'
-            for result in {*added, *around}
-            if result.failed or result in added and result.status != 'success']
+            for result in results if result.failed or
+            result.method in self._added and result.status != 'success']
 
-        self.row[1:] = str(len(added)), str(failing), str(len(around)), (
-            ', '.join(map(self._without,
-                          message.names(self.commit.message, 'Needs'))))
+        self.row[1:] = str(len(self._added)), str(failing), str(
+            len(results)), ', '.join(map(
+                self._without, message.names(self.commit.message, 'Needs')))
 
     def _without(self, need: str) -> str:
         """Return what fails. What that commit itself needs stays."""
@@ -95,30 +106,30 @@ class Proof:
             self.problems.append(f'another of its needs brings {need}')
             return 'implied'
         try:
-            self._write(rest, self._code)
+            self.write(rest, self._code)
         except diff.Mismatch:
             return 'code does not fit'
         try:
-            self._write(rest, self.commit.diffs)
+            self.write(rest, self.commit.diffs)
         except diff.Mismatch:
             self.problems.append(f'only its tests need the text of {need}')
             return 'tests do not fit'
-        if any(result.failed for result in self._run_added()):
+        if any(result.failed for result in self._run(self._added)):
             return 'tests fail'
         if self._flake8():
             return 'flake8 fails'
         self.problems.append(f'it passes without {need}')
         return 'all passes'
 
-    def _write(self, needs: list[series.Commit],
-               own: Sequence[diff.FileDiff]) -> None:
+    def write(self, needs: list[series.Commit],
+              own: Sequence[diff.FileDiff]) -> None:
         wanted = self._stock.apply(
             [*(file for commit in needs for file in commit.diffs), *own])
         disk.replace(self._root, wanted.changes_from(self._written))
         self._written = wanted
 
-    def _run_added(self) -> list[unit_tests.Result]:
-        return selection.run_added(self._python, self._root, self._tests)
+    def _run(self, methods: dict[str, str]) -> list[unit_tests.Result]:
+        return selection.run_methods(self._python, self._root, methods)
 
     def _flake8(self) -> list[str]:
         if self._range != ranges.MASTER:

@@ -40,9 +40,9 @@ def run_new(chosen: Sequence[ranges.Range]) -> int:
             root = unit_tests.copy_release(each.base,
                                            pathlib.Path(scratch, 'patched'))
             applier.set_state(root, states.PATCHED)
-            results = selection.run_added(
+            results = selection.run_methods(
                 unit_tests.environment(each.base).program('python'), root,
-                _diffs(each))
+                selection.added(_diffs(each)))
         failed = [result for result in results if result.status != 'success']
         rows.append([each.name, each.base, str(len(results) - len(failed)),
                      str(len(failed))])

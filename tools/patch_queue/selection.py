@@ -37,19 +37,20 @@ def of_modules(files: Iterable[diff.FileDiff], root: pathlib.Path,
                          if module in OWN_CLASSES and not whole else [module])]
 
 
-def run_added(python: pathlib.Path, root: pathlib.Path,
-              files: Iterable[diff.FileDiff]) -> list[unit_tests.Result]:
-    """Run the tests that those diffs add."""
+def added(files: Iterable[diff.FileDiff]) -> dict[str, str]:
+    """The test methods that those diffs add, each with its module."""
     def methods(text: str) -> set[str]:
         return set(re.findall(r'def (test_\w+)', text))
 
-    added = [(f'{unit_tests.PACKAGE}.{_test_module(file.path)}', method)
-             for file in files for hunk in file.hunks
-             for method in methods(hunk.new) - methods(hunk.old)]
-    if not added:
-        return []
-    return unit_tests.run(python, root, sorted(dict(added)),
-                          only={method for _, method in added})
+    return {method: f'{unit_tests.PACKAGE}.{_test_module(file.path)}'
+            for file in files for hunk in file.hunks
+            for method in methods(hunk.new) - methods(hunk.old)}
+
+
+def run_methods(python: pathlib.Path, root: pathlib.Path,
+                methods: dict[str, str]) -> list[unit_tests.Result]:
+    return unit_tests.run(python, root, sorted(set(methods.values())),
+                          only=methods) if methods else []
 
 
 def _test_module(path: str) -> str:

@@ -10,7 +10,6 @@ import os
 import pathlib
 import shutil
 import subprocess
-import sys
 from typing import Any
 
 import subunit
@@ -23,6 +22,7 @@ from neutron_segdel.lab.sources import resolver
 from tools import pypi_trees
 
 PACKAGE = 'neutron.tests.unit'
+CORES = len(os.sched_getaffinity(0))
 _REQUIREMENTS = ('ddt', 'mock', 'oslotest', 'python-subunit', 'testresources',
                  'testscenarios', 'WebTest')
 # On 3.9, this release's eventlet hangs in the first subprocess that it starts.
@@ -69,6 +69,10 @@ class Result:
     details: str
 
     @property
+    def method(self) -> str:
+        return self.test.rpartition('.')[2]
+
+    @property
     def failed(self) -> bool:
         return self.status not in ('success', 'skip', 'xfail')
 
@@ -93,14 +97,13 @@ def copy_release(version: str, root: pathlib.Path) -> pathlib.Path:
 
 
 def run(python: pathlib.Path, root: pathlib.Path, names: Sequence[str],
-        only: Collection[str] = ()) -> list[Result]:
-    """Run those modules or classes, on every core.
+        only: Collection[str] = (), cores: int = CORES) -> list[Result]:
+    """Run those modules or classes.
 
     ``only`` picks tests from them, by their ids or their methods' names.
     """
     # A process takes as long to start as a few tests take to run.
-    workers = min(len(os.sched_getaffinity(0)),
-                  len(only) // 10 + 1 if only else sys.maxsize)
+    workers = min(cores, len(only) // 10 + 1) if only else cores
     with futures.ThreadPoolExecutor(workers) as pool:
         return [result for share in pool.map(
             lambda index: _run(python, root,
