@@ -19,6 +19,8 @@ LARGE_CALLERS = ('db.test_agentschedulers_db', 'db.test_db_base_plugin_v2',
 # Their other classes repeat the whole API's tests, for most of an hour.
 OWN_CLASSES = {
     'db.test_ipam_pluggable_backend': ('TestDbBasePluginIpam',),
+    'plugins.ml2.drivers.ovn.mech_driver.test_mech_driver': (
+        'TestOVNMechanismDriver', 'TestOVNMechanismDriverSegment'),
     'plugins.ml2.test_plugin': ('TestML2Segments', 'TestMultiSegmentNetworks',
                                 'TestMl2PortBindingHost'),
 }
