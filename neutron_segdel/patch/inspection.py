@@ -119,7 +119,7 @@ class Inspection:
                 return own, guard.UNKNOWN
             if ranges.ALL.index(self.range) > ranges.ALL.index(
                     ranges.FALLBACK):
-                choices.append(_wanted(ranges.FALLBACK, self.retired, name))
+                choices.append(_with_older_guard(own))
         misfits = []
         for commits in choices:
             try:
@@ -138,6 +138,14 @@ def _wanted(of: ranges.Range, upstream: Collection[str],
             *only: str) -> List[series.Commit]:
     return [commit for commit in series.queued(of, *only)
             if commit.name not in upstream]
+
+
+def _with_older_guard(own: List[series.Commit]) -> List[series.Commit]:
+    """The commits that build on the guard's must be of the same range."""
+    older = {commit.name: commit for commit in series.queued(ranges.FALLBACK)}
+    return [older[commit.name]
+            if series.with_needs(own, [commit.name])[0].name == guard.COMMIT
+            else commit for commit in own]
 
 
 def fitted(commits: List[series.Commit],
