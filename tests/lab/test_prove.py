@@ -37,12 +37,13 @@ class ProveTest(base.TestCase):
         before, _, after = module.read_text().partition('.elevated()')
         module.write_text(f'{before}.elevatd(){after}')
 
-        said = self.segdel('prove', '--tree', tree, '--state=as-is',
-                           '--rule=user ports block', status=1).stderr
+        result = self.segdel('prove', '--tree', tree, '--state=as-is',
+                             '--rule=user ports block', '--json=-', status=1)
 
+        self.assertEqual(1, json.loads(result.stdout)['exit_status'])
         line = before.count('\n') + 1
         self.assertRegex(
-            said, rf'(?s)\[req-\S+\] -> 500 .*In neutron.log: .*'
+            result.stderr, rf'(?s)\[req-\S+\] -> 500 .*In neutron.log: .*'
             rf'File "{module}", line {line}, .*AttributeError: .*elevatd')
 
     @base.long_only
