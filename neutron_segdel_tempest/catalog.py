@@ -49,8 +49,9 @@ class Scenario:
     needs: Sequence[Need] = ()
     # Where this is not met the scenario has no meaning, and reads "n/a".
     is_about: Need | None = None
-    # How many it makes, or None for one in each of [segdel] rounds.
-    networks: int | None = 1
+    # How many it makes, in each of its rounds if it has [segdel] rounds.
+    networks: int = 1
+    has_rounds: bool = False
     rule: str = ''
 
     def skip_reason(self, conf: Any) -> str | None:
@@ -61,23 +62,24 @@ class Scenario:
                      if not need.is_met(conf)), None)
 
 
-def _race(*needs: Need) -> Scenario:
+def _race(*needs: Need, networks: int = 1) -> Scenario:
     """One that deletes a subnet and at once its segment, for some rounds."""
-    return Scenario(needs, _DHCP_AGENT, networks=None)
+    return Scenario(needs, _DHCP_AGENT, networks, has_rounds=True)
 
 
 # Each rule, what is at stake if it is a strict one, and its test methods.
 _TABLE: list[tuple[str, str, dict[str, Scenario]]] = [
     (AUTO_DELETE, '', {
         'test_subnet_then_segment': _race(),
-        'test_routed_subnet_then_segment': _race(ROUTED, _ROUTED_DHCP),
+        'test_routed_subnet_then_segment':
+            _race(ROUTED, _ROUTED_DHCP, networks=2),
         'test_ipv6_subnet_then_segment': _race(IPV6),
         'test_dual_stack_subnets_then_segment': _race(IPV6),
         'test_leftover_dhcp_port': Scenario(),
         'test_stack_delete': _race(HEAT, TWO_PHYSNETS),
         'test_direct_port_outlives_other_segment': _race(SRIOV, TWO_PHYSNETS),
         'test_other_segment_keeps_its_dhcp_port':
-            _race(TWO_HOSTS, ROUTED, _ROUTED_DHCP)}),
+            _race(TWO_HOSTS, ROUTED, _ROUTED_DHCP, networks=2)}),
     ('user ports block', '', {
         'test_user_port_blocks': Scenario(),
         'test_direct_port_blocks': Scenario([SRIOV, TWO_PHYSNETS])}),

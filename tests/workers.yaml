@@ -3,11 +3,11 @@
 # number, and one worker may get nearly all of the labs. Three keep two cores
 # busy, as a lab often waits for its agents.
 - worker:
-    - '^tests\.lab\.test_(histories|lifecycle|reports|backport)\.'
+    - '^tests\.lab\.test_(histories|backport)\.'
     - '^tests\.lab\.test_inside\..*(nova|ovn|heat|edited|unfixed)'
 - worker:
-    - '^tests\.lab\.test_prove\.'
-    - '^tests\.lab\.test_inside\..*newest'
+    - '^tests\.(devstack|lab\.test_prove)\.'
+    - '^tests\.lab\.test_inside\..*(newest|galera|lowest)'
 - worker:
-    - '^(?!tests\.lab\.)'
-    - '^tests\.lab\.test_inside\.(?!.*(nova|ovn|heat|edited|unfixed|newest))'
+    - '^(?!tests\.(devstack|lab\.test_(histories|backport|prove|inside))\.)'
+    - '^tests\.lab\.test_inside\.(?!.*(nova|ovn|heat|edited|unfixed|newest|galera|lowest))'

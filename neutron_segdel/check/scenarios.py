@@ -52,8 +52,9 @@ def count_networks(strict: bool) -> int:
                 if option.name == 'rounds')
     with _config_file(tempest_sections(survey.Layout('any', 1), strict,
                                        'any')) as config:
-        return sum(catalog.SCENARIOS[name].networks or rounds
-                   for name in results.expected_scenarios(config))
+        return sum(each.networks * (rounds if each.has_rounds else 1)
+                   for each in map(catalog.SCENARIOS.__getitem__,
+                                   results.expected_scenarios(config)))
 
 
 def run(sections: dict[str, dict[str, Any]], should_stop: Callable[[], bool],

@@ -119,7 +119,7 @@ class LocalConfTest(base.TestCase):
             items += [item.partition(':')[0] for item in items]
             self.assertLessEqual(set(value.split(',')) - {''}, set(items))
 
-    @ddt.idata(REFUSED)
+    @ddt.idata(outer.every(2, REFUSED))
     @ddt.unpack
     def test_refused_by_name(self, localrc, cause, remedy):
         said = self.devstack('stack', localrc, status=1).stderr

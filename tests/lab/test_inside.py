@@ -24,10 +24,10 @@ class InsideTest(base.TestCase):
     def test_patched_newest_release(self):
         self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
                         'witness.Patched', 'check.Patched',
-                        '.matrix.quick.Patched', 'routed_dhcp', 'host_routes',
-                        'lowest', LOWEST_ENVIRONMENT=self.lowest_versions())
+                        '.matrix.quick.Patched', 'routed_dhcp', 'host_routes')
 
-    def lowest_versions(self):
+    @base.long_only
+    def test_lowest_versions(self):
         source, venv = self.tmp / 'source', self.tmp / 'lowest'
         # A build writes to its source.
         shutil.copytree(base.CHECKOUT, source,
@@ -36,7 +36,8 @@ class InsideTest(base.TestCase):
         environments.uv('venv', str(venv), f'--python={python}')
         environments.uv('pip', 'install', f'--python={venv}',
                         '--resolution=lowest-direct', f'{source}[cli]')
-        return str(venv)
+        self.run_inside('--neutron 29.0.0', 'lowest',
+                        LOWEST_ENVIRONMENT=str(venv))
 
     def test_stock_newest_release(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'stock_scenarios',
@@ -45,10 +46,14 @@ class InsideTest(base.TestCase):
                         'check.Stock')
 
     def test_audit_on_stock(self):
+        self.run_inside('--neutron 29.0.0 --state stock', 'audit.Stock',
+                        'check_servers', 'audit_remedies')
+
+    @base.long_only
+    def test_audit_with_other_drivers(self):
         with_ngs = unit_tests.environment(
             '29.0.0', ['neutron==29.0.0', 'networking-generic-switch'])
-        self.run_inside('--neutron 29.0.0 --state stock', 'audit.Stock',
-                        'check_servers', 'audit_drivers', 'audit_remedies',
+        self.run_inside('--neutron 29.0.0 --state stock', 'audit_drivers',
                         NGS_ENVIRONMENT=str(with_ngs.path))
 
     def test_unfixed_default_release(self):

@@ -9,7 +9,10 @@ from tests import base
 
 class ProveTest(base.TestCase):
     def test_red_without_the_patch_and_green_with_it(self):
+        # "check" runs the other rules, on the newest release.
+        rules = base.sample(catalog.RULES[:-1], *catalog.RULES[:5])
         result = self.segdel('prove', '--state=unfixed', '--state=patched',
+                             *(f'--rule={rule}' for rule in rules),
                              '--rounds=1', '--json', self.tmp / 'out.json')
         said = result.stdout
         self.assertRegex(result.stderr, r'test_\w+: bug \(\d+ to go\)')
@@ -17,8 +20,7 @@ class ProveTest(base.TestCase):
             (self.tmp / 'out.json').read_text())['runs']
 
         self.assertRegex(said, r'auto-delete +\| bug +\| holds')
-        self.assertEqual({**dict.fromkeys(catalog.RULES, 'holds'),
-                          'inventory': 'n/a'}, patched['rules'])
+        self.assertEqual(dict.fromkeys(rules, 'holds'), patched['rules'])
         self.assertRegex(
             said, r'patched, .* the auto-delete ran in [1-4] of 4 rounds')
         headline = unfixed['scenarios'][0]

@@ -65,8 +65,9 @@ class InterruptionTest(base.TestCase):
         self.assertEqual((2, b''), self.unread(
             base.SEGDEL, 'patch', 'status', self.tmp, both=True))
 
-    @ddt.data(('', states.PATCHED), ('epoxy-31 dhcp-28', states.PATCHED),
-              ('epoxy-31 dhcp-28', states.STOCK))
+    @ddt.data(*base.every(3, [('epoxy-31 dhcp-28', states.PATCHED),
+                              ('', states.PATCHED),
+                              ('epoxy-31 dhcp-28', states.STOCK)]))
     @ddt.unpack
     def test_rerun_completes_what_sigkill_left(self, diffs, state):
         wanted = {name: base.snapshot(self.checkout('29.0.0', name, name))

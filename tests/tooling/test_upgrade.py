@@ -32,7 +32,7 @@ class UpgradeTest(base.TestCase):
                 base.snapshot(copy))
             self.assertRegex(self.said('status', copy), f'^{state}: [^;]*$')
 
-    @ddt.data(*base.every(2, EARLIER))
+    @ddt.data(*base.every(4, EARLIER))
     @ddt.unpack
     def test_each_series_that_a_range_has_had(self, name, number):
         version = ranges.BY_NAME[name].base

@@ -143,6 +143,21 @@ class SegmentTest(test.BaseTestCase):
                     f'port is: {cloud.describe_ports([port])}')
         return ports
 
+    def wait_for_the_end_of_dhcp_set_up(self) -> None:
+        """Wait until the agents have served a later network, and left it.
+
+        From 28 on, stock forgets a routed subnet's dnsmasq if the subnet is
+        deleted during its set-up, and REST does not show when that is over.
+        """
+        later, _ = self.cloud.create_segmented_network()
+        subnet = self.cloud.create_subnet(later)
+        self.wait_for_dhcp(subnet)
+        self.cloud.api.update_network(later['id'], admin_state_up=False)
+        waiters.wait_for(
+            f'the DHCP agents to leave network {later["id"]}',
+            lambda: waiters.dhcp_ports(self.cloud, [subnet]),
+            lambda ports: not ports, cloud.describe_ports)
+
     def overlapping_rounds(
             self, delete_can_lose: bool = True) -> Iterator[sweep.Sweep]:
         """Yield for each round, until both sides have won an overlap."""

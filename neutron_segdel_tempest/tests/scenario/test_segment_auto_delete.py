@@ -3,7 +3,6 @@
 from tempest.lib import decorators
 
 from neutron_segdel_tempest.common import cloud
-from neutron_segdel_tempest.common import dnsmasq
 from neutron_segdel_tempest.tests.scenario import base
 
 
@@ -29,7 +28,7 @@ class AutoDeleteTest(base.SegmentTest):
         _, segment = self.cloud.create_segmented_network()
         subnet = self.cloud.create_routed_subnet(segment)
         dhcp_ports = self.wait_for_dhcp(subnet)
-        self.cloud.addCleanup(dnsmasq.stop, self.cloud, segment)
+        self.wait_for_the_end_of_dhcp_set_up()
 
         subnet_delete = self.cloud.delete_subnet(subnet)
         segment_delete = self.cloud.delete_segment(segment)

@@ -24,6 +24,7 @@ class TwoHostsTest(base.SegmentTest):
         subnet = self.cloud.create_routed_subnet(segment)
         dhcp_ports = waiters.wait_for_dhcp_ports(self.cloud, [subnet], 1)
         kept_ports = waiters.wait_for_dhcp_ports(self.cloud, [kept_subnet], 1)
+        self.wait_for_the_end_of_dhcp_set_up()
 
         subnet_delete = self.cloud.delete_subnet(subnet)
         segment_delete = self.cloud.delete_segment(segment)

@@ -5,6 +5,7 @@ import pathlib
 
 from neutronclient.common import exceptions
 
+from tests import base as outer
 from tests.lab.inside import audit
 from tests.lab.inside import base
 from tests.lab.matrix import arena as arenas
@@ -148,6 +149,7 @@ class Dhcp(RemedyTest):
         enable(True)
         self.assert_lease(network)
 
+    @outer.long_only
     def test_no_free_address(self):
         self.add_bystander()
         network = self.create_network('physnet0')
@@ -190,6 +192,7 @@ class Races(RemedyTest):
             os.environ['SEGDEL_LAB_LOGS'], 'neutron-openvswitch-agent.log'
         ).read_text().count('has lost its vlan tag')
 
+    @outer.long_only
     def test_port_on_a_network_with_no_segment(self):
         self.play('bind port', 'delete', ('write', 2))
         [port] = self.api.list_ports()['ports']
@@ -302,6 +305,7 @@ class Blockers(RemedyTest):
 class SharedHost(RemedyTest):
     """Last by name, as it leaves Open vSwitch spinning on a lost port."""
 
+    @outer.long_only
     def test_two_segments_on_one_host(self):
         network, _, first = self.live_routed_subnet()
         second = self.create_subnet(network, cidr='10.0.5.0/24',

@@ -97,7 +97,7 @@ class Unfixed(CheckTest):
         def let_the_agent_lose(request, _):
             if request.startswith('DELETE /v2.0/subnets/'):
                 held.enter_context(routed_dhcp.agent_held())
-            elif not request.startswith('DELETE /v2.0/segments/'):
+            elif request.startswith('GET /v2.0/ports'):
                 held.close()
 
         # "prove" runs the other scenarios on this release.
@@ -169,7 +169,7 @@ class Safety(CheckTest):
         self.assertRegex(self.result.stderr, r'test_\w+: holds \(5 to go\)')
 
     def test_asks_first(self):
-        for flags, count in (([], 11), (['--strict'], 23)):
+        for flags, count in (([], 11), (['--strict'], 25)):
             self.assertRegex(self.check('--dry-run', *flags, status=0).stdout,
                              f'about {count} VLAN networks .* on physnet0')
         self.assertIn('nothing was done', self.check(status=2).stderr)

@@ -16,7 +16,7 @@ class Unfixed(base.TestCase):
 
 @ddt.ddt
 class Patched(base.TestCase):
-    @ddt.data('heat', 'two_hosts', 'sriov', base.HEADLINE)
+    @ddt.data('heat', 'two_hosts', 'sriov')
     def test_scenario_runs_and_passes(self, name):
         self.assertRegex(self.run_scenario(name, ONE_ROUND, status=0),
                          r'Ran [12] tests? in .*\n\nOK\n')

@@ -8,12 +8,13 @@ import os
 
 import psutil
 
+from tests import base as outer
 from tests.lab.inside import base
 
 
 @contextlib.contextmanager
 def agent_held():
-    agent = base.processes('neutron-dhcp-agent')
+    agent = base.processes(r'(\S*head_start.py .*)?neutron-dhcp-agent')
     assert agent, 'no DHCP agent was found'
     with contextlib.ExitStack() as stack:
         for process in agent:
@@ -82,6 +83,7 @@ class RoutedDhcpTest(base.TestCase):
         self.port_on(subnet)
         self.assert_lease(self.network, subnet)
 
+    @outer.long_only
     def test_port_deleted_behind_a_refresh(self):
         subnet = self.subnet(1, self.segment)
         port = self.port_on(subnet)
@@ -121,6 +123,7 @@ class RoutedDhcpTest(base.TestCase):
         self.assertEqual(before['id'], self.port_on(subnet)['id'])
         self.assertEqual(1, len(self.servers()))
 
+    @outer.long_only
     def test_two_segments_on_one_host(self):
         other = self.create_segment(self.network)
         first = self.live_subnet(1, self.segment)
@@ -136,6 +139,7 @@ class RoutedDhcpTest(base.TestCase):
         self.assert_lease(self.network, second)
         self.assertEqual(kept, self.port_on(second)['id'])
 
+    @outer.long_only
     def test_rescheduling(self):
         subnet = self.live_subnet(1, self.segment)
         [agent] = self.api.list_agents(binary='neutron-dhcp-agent')['agents']

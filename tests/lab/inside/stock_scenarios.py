@@ -23,7 +23,7 @@ class StockScenarios(check.CheckTest):
             status=1)
         self.assertRegex(said, 'must be bound exactly|Neither request won')
 
-    def test_subnet_deleted_during_its_set_up_leaves_no_dnsmasq(self):
+    def test_slow_set_up_leaves_no_dnsmasq(self):
         def subnets():
             return self.api.list_subnets()['subnets']
 
@@ -38,7 +38,8 @@ class StockScenarios(check.CheckTest):
             with routed_dhcp.agent_held():
                 [first] = subnets()
                 self.assertEqual([], base.processes('dnsmasq'), 'too late')
-                self.wait_for('delete', lambda: first not in subnets())
+                self.wait_for('next step', lambda: subnets() != [first])
+                self.assertIn(first, subnets(), 'deleted during its set-up')
         run.result()
         self.wait_for('end of dnsmasq and its namespace',
                       lambda: self.dhcp_remains() == ([], []))
