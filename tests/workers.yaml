@@ -3,11 +3,11 @@
 # number, and one worker may get nearly all of the labs. Three keep two cores
 # busy, as a lab often waits for its agents.
 - worker:
-    - '^tests\.lab\.test_(histories|backport)\.'
-    - '^tests\.lab\.test_inside\..*(nova|ovn|heat|edited|unfixed)'
+    - '^tests\.(devstack\.test_(plugin|ovn)|lab\.test_(histories|backport))\.'
+    - '^tests\.lab\.test_inside\..*(nova|ovn|heat|edited|unfixed|galera)'
 - worker:
-    - '^tests\.(devstack|lab\.test_prove)\.'
-    - '^tests\.lab\.test_inside\..*(newest|galera|lowest)'
+    - '^tests\.(devstack\.(?!test_(plugin|ovn)\.)|lab\.test_prove\.)'
+    - '^tests\.lab\.test_inside\..*(newest|lowest)'
 - worker:
     - '^(?!tests\.(devstack|lab\.test_(histories|backport|prove|inside))\.)'
     - '^tests\.lab\.test_inside\.(?!.*(nova|ovn|heat|edited|unfixed|newest|galera|lowest))'

@@ -99,7 +99,7 @@ class LocalConfTest(base.TestCase):
         self.assertEqual(expected,
                          {option: written.get(option) for option in expected})
 
-    @ddt.idata(KEPT)
+    @ddt.idata(outer.every(2, KEPT))
     @ddt.unpack
     def test_written_values(self, localrc, expected):
         self.stack('16.0.0', localrc=localrc)

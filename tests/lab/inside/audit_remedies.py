@@ -86,6 +86,7 @@ class Dhcp(RemedyTest):
         self.assertEqual([subnet], self.json()['repaired'])
         self.assert_lease(network)
 
+    @outer.long_only
     def test_each_cause_has_its_remedy(self):
         """In one audit, since each waits for the agents."""
         self.add_bystander()

@@ -7,6 +7,7 @@ import uuid
 
 import ddt
 
+from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import check
 from tests.lab.inside import proxy
@@ -60,6 +61,7 @@ class Stock(LoginTest):
             OS_PROJECT_NAME='admin', OS_PROJECT_DOMAIN_NAME='Default',
             OS_USER_DOMAIN_NAME='Default')
 
+    @outer.long_only
     def test_token_that_is_sent_as_it_is(self):
         self.assert_holds(
             OS_AUTH_TYPE='admin_token',
@@ -82,7 +84,7 @@ class Stock(LoginTest):
                           f'--os-key={certificate.with_suffix(".key")}')
         self.assertIn(b'DELETE /v2.0/segments/', neutron.sent)
 
-    @ddt.data('internal', ['internal', 'public'])
+    @ddt.data(*outer.every(2, ['internal', ['internal', 'public']]))
     def test_interface_with_no_region(self, interface):
         inner = self.useFixture(proxy.Proxy(lambda *_: None))
         self.add_endpoints(self.tmp.name, 'network', internal=inner.url)
@@ -94,6 +96,7 @@ class Stock(LoginTest):
         # The scenario's, and two questions to the servers.
         self.assertEqual(3, inner.count('DELETE /v2.0/segments/'))
 
+    @outer.long_only
     def test_region_beside_a_named_cloud(self):
         two = self.useFixture(proxy.Proxy(lambda *_: None))
         self.add_endpoints('Two', 'network', public=two.url)

@@ -10,6 +10,7 @@ import uuid
 from neutronclient.v2_0 import client
 from oslo_concurrency import lockutils
 
+from tests import base as outer
 from tests.lab.inside import audit
 from tests.lab.inside import base
 from tests.lab.inside import nova
@@ -188,6 +189,7 @@ class Stock(InventoryTest):
                           lambda: 'POST /v2.0/subnets' in front.answered)
         self.assertIn('but finds None', said.result())
 
+    @outer.long_only
     def test_each_outage_and_its_remedy(self):
         lost = self.with_its_subnet_replaced()
         self.assertIsNone(self.nova.boot(uuid=self.network))
