@@ -1,6 +1,6 @@
+import configparser
 import shlex
 
-from neutron_segdel.console import ini
 from tests import base
 
 CHECKOUT = base.CHECKOUT
@@ -27,6 +27,7 @@ class TestCase(base.TestCase):
         return self.devstack('stack', **kwargs)
 
     def ini(self, name):
-        found = ini.new()
+        found = configparser.ConfigParser(strict=False, interpolation=None,
+                                          default_section='')
         found.read(self.tmp / 'etc' / name)
         return found

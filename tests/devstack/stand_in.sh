@@ -18,16 +18,13 @@ function die {
     exit 1
 }
 
-function ini_tool {
-    python3 "$(dirname "$0")/ini_tool.py" "$@"
-}
-
+# iniset FILE (SECTION OPTION VALUE)...: it appends, and the last value wins.
 function iniset {
-    ini_tool set "$@"
+    printf '[%s]\n%s = %s\n' "${@:2}" >>"$1"
 }
 
 function iniget {
-    ini_tool get "$@"
+    grep -FxA1 "[$2]" "$1" | sed -n "s/^$3 = //p" | tail -n 1
 }
 
 function is_service_enabled {
