@@ -64,6 +64,7 @@ SEGMENTS_PORT = {'device_owner': 'network:dhcp',
 class DhcpTest(base.TestCase):
     @ddt.data(
         (1, [DHCP, ovs('p')], P),
+        (1, [DHCP, ovs('p', alive=False), {**CHASSIS, 'alive': False}], P),
         (1, [DHCP, VXLAN], segment(None, 'vxlan')),
         (0, [DHCP, VXLAN], segment(None, 'gre')),
         (0, [ovs('p')], P),
@@ -103,6 +104,10 @@ class DhcpTest(base.TestCase):
         self.assertEqual('no DHCP agent', found.kind)
         self.assertIn(why, found.detail)
 
+    def test_subnet_without_dhcp_is_owed_no_port(self):
+        self.assertEqual([], find([DHCP, ovs('p')], [P],
+                                  subnets=[subnet(enable_dhcp=False)]).found)
+
     def test_port_on_a_dead_agents_host_serves_nobody(self):
         [found] = find([{**DHCP, 'alive': False}, ovs('p')], [P],
                        port(address='10.0.0.2', device_owner='network:dhcp'),
@@ -113,6 +118,31 @@ class DhcpTest(base.TestCase):
         [found] = find([DHCP, ovs('p')], [P], port(**SEGMENTS_PORT),
                        subnets=[subnet(segment_id=P['id'])]).found
         self.assertEqual('stuck DHCP port', found.kind)
+
+    def test_stuck_port_stops_the_subnet_that_it_has_too(self):
+        found = find([DHCP, ovs('p')], [P],
+                     port(address='10.0.0.2', **SEGMENTS_PORT),
+                     subnets=[subnet(segment_id=P['id'], last='10.0.0.2'),
+                              subnet(4, segment_id=P['id'])]).found
+        self.assertEqual(['stuck DHCP port'] * 2,
+                         [each.kind for each in found])
+
+    @ddt.data(({'device_id': f'dhcpa-{NETWORK}-2'}, P['id']),
+              ({'host': 'elsewhere'}, P['id']), ({}, ''))
+    @ddt.unpack
+    def test_no_other_port_is_deleted_as_stuck(self, fields, home):
+        self.assertEqual([], find(
+            [DHCP, ovs('p')], [P], port(**{**SEGMENTS_PORT, **fields}),
+            subnets=[subnet(segment_id=home)]).stuck)
+
+    @ddt.data((['p'], True), (['p', 'q'], False))
+    @ddt.unpack
+    def test_host_that_serves_one_segment_is_not_shared(self, physnets, dhcp):
+        self.assertEqual([], find(
+            [DHCP, ovs(*physnets)], [P, Q],
+            port(address='10.0.0.2', **SEGMENTS_PORT),
+            subnets=[subnet(segment_id=P['id']),
+                     subnet(4, segment_id=Q['id'], enable_dhcp=dhcp)]).found)
 
     @ddt.data(({}, ['segments share a DHCP host', 'no DHCP port'], True),
               ({'multiple_segments': True}, ['no DHCP port'], False))
@@ -197,6 +227,8 @@ class BindingTest(base.TestCase):
         ('no one agent', port(host='bare metal')),
         ('no one agent', port(vif='other')),
         ('no one agent', port('ovn')),
+        ('no active binding', port(vif='')),
+        ('on hosts that REST', port(vif='distributed')),
         ('several levels', port('tor', 'openvswitch')),
         ('by opendaylight', port('opendaylight')),
         ('direct-physical', port('sriovnicswitch', vnic='direct-physical')))
@@ -230,12 +262,28 @@ class BindingTest(base.TestCase):
             'restored', f'openstack port unset --host {PORT}',
             f'openstack port set --host=a {PORT}'], found.commands)
 
+    @ddt.data(([P], port(vif='binding_failed')),
+              ([], port(vif='binding_failed', host='')),
+              ([], port(vif='distributed', host='')), ([], port(vif='')))
+    @ddt.unpack
+    def test_no_claim_of_a_dangling_binding(self, segments, unclear):
+        self.assertEqual([], find([ovs('p')], segments, unclear).found)
+
     def test_hosts_name_stays_text(self):
         host = "a'; reboot; $(b)"
         said = report.text(
             find([ovs('p', host=host)], [], port(host=host)).found, {}, {})
         [line] = [line for line in said.splitlines() if 'port set' in line]
         self.assertEqual([f'--host={host}', PORT], shlex.split(line)[3:])
+
+    @ddt.data(([], 'yes', True), ([P], 'guess', False))
+    @ddt.unpack
+    def test_text_says_what_is_certain_and_what_interrupts(self, segments,
+                                                           word, interrupts):
+        said = report.text(find(
+            [ovs('q')], segments, port(name='\xe9\x1b')).found, {}, {})
+        self.assertRegex(said, rf'\| \xe9\\x1b .*\| {word} (?s:.*)\n1 finding')
+        self.assertEqual(interrupts, 'Interrupts traffic' in said)
 
 
 @ddt.ddt
@@ -244,6 +292,7 @@ class BlockerTest(base.TestCase):
         ('mysql neutron -e', [ovs('p', 'q')], port(), ''),
         ('openstack port delete', [ovs('p')], port(), ''),
         (None, [ovs('q')], port(), ''),
+        ('mysql neutron -e', [ovs('p')], port(address='10.0.0.2'), Q['id']),
         ('mysql neutron -e', [ovs('other')], port(), ''),
         ('mysql neutron -e', [ovs('q')], port('tor', 'openvswitch'), ''),
         (None, [ovs('p', 'q')], port(address='10.0.0.2'), Q['id']),
@@ -267,6 +316,25 @@ class BlockerTest(base.TestCase):
             [ovs('q')], [P, Q], port(address='10.0.0.2'), blockers_of=P,
             subnets=[subnet(segment_id=P['id'], ipv6_ra_mode='slaac')]).found
         self.assertEqual([f'openstack subnet delete {SUBNET}'], found.commands)
+
+    @ddt.data(('slaac', P, ['openstack port delete']), ('slaac', Q, []),
+              ('dhcpv6-stateful', P, []))
+    @ddt.unpack
+    def test_dhcp_port_goes_only_before_its_own_slaac_subnet(self, mode, home,
+                                                             first):
+        found = find(
+            [], [P, Q], port(address='10.0.0.2', device_owner='network:dhcp'),
+            blockers_of=P, subnets=[
+                subnet(1, segment_id=P['id'], ipv6_ra_mode=mode),
+                subnet(segment_id=home['id'])]).found
+        self.assertEqual([*first, 'openstack subnet delete'], verbs(found[0]))
+
+    def test_server_is_named(self):
+        [found] = find(
+            [ovs('p')], [P], port(address='10.0.0.2', device_id='vm',
+                                  device_owner='compute:nova'),
+            subnets=[subnet()], blockers_of=P).found
+        self.assertEqual('server vm, at 10.0.0.2, on a', found.detail)
 
     @ddt.data(
         ('move its servers', [], {'device_owner': 'compute:zone:a'}),

@@ -30,6 +30,8 @@ IRONIC = {'id': 'node-metal', 'service': {'host': 'gateway'},
 @ddt.ddt
 class PlacementTest(base.TestCase):
     def answer(self, path, **options):
+        if self.member_of is None and path.endswith('/aggregates'):
+            raise exceptions.NotFound
         nodes = [*NODES, IRONIC]
         # One node a page, each with a link.
         start = 1 + next((index for index, node in enumerate(nodes)
@@ -40,20 +42,23 @@ class PlacementTest(base.TestCase):
             'resource_providers': [{'uuid': f'node-{host}'}
                                    for host in self.members]})
 
-    def audit(self, members, *aggregates, member_of=(), get=None):
+    def audit(self, members, *aggregates, member_of=(OURS['uuid'],),
+              get=None, networks=None, made_meanwhile=()):
+        """With ``member_of=None``, the segment has no provider."""
         self.members, self.aggregates = members.split(), list(aggregates)
-        self.member_of = [key(9), *member_of]
+        self.member_of = None if member_of is None else list(member_of)
         api = listed_cloud.Api(
-            networks=[{'id': NETWORK}], segments=[P],
-            subnets=[subnet(segment_id=P['id'], ip_version=4)])
-        api.list_segments = lambda **filters: {'segments': []}
+            networks=[{'id': NETWORK}], segments=[P], subnets=[
+                subnet(number, segment_id=P['id'], ip_version=version)
+                for number, version in ((2, 4), (3, 6))])
+        api.list_segments = lambda **filters: {'segments': made_meanwhile}
         service = types.SimpleNamespace(get=get or self.answer)
         self.auditor = placement.Audit(
             types.SimpleNamespace(api=api, access=True, placement=service,
                                   compute=service),
             drivers.Hosts([ovs('q', host='far'), *(
                 ovs('p', host=host) for host in ('a', 'b', 'gateway'))]))
-        return self.auditor.find(snapshot.Snapshot(api))
+        return self.auditor.find(snapshot.Snapshot(api, networks))
 
     def setUp(self):
         super().setUp()
@@ -66,7 +71,7 @@ class PlacementTest(base.TestCase):
         self.assertEqual([], self.auditor.not_read)
 
     def test_operators_aggregate_may_leave_hosts_out(self):
-        self.assertEqual([], self.audit('a', RACK))
+        self.assertEqual([], self.audit('a', RACK, {**OURS, 'uuid': key(8)}))
         self.assertRegex(self.auditor.not_read[0], 'lack b$')
 
     def test_host_that_nova_has_not_mirrored(self):
@@ -74,13 +79,47 @@ class PlacementTest(base.TestCase):
         self.assertEqual(['nova-manage placement sync_aggregates'],
                          found.commands)
 
+    def test_missing_provider_is_made(self):
+        [found] = self.audit('', member_of=None)
+        self.assertEqual('no resource provider', found.detail)
+        self.assertRegex('\n'.join(found.commands), (
+            '^.* provider create .*\n.* inventory set .*total=8\n'
+            '.* aggregate create .*\n.* aggregate set .*\n'
+            '.* add host .* a\n.* add host .* b$'))
+
+    @ddt.data(([], 'in no aggregate'), ([key(8)], 'its aggregates lack a, b'))
+    @ddt.unpack
+    def test_provider_keeps_the_aggregates_that_it_has(self, theirs, detail):
+        [found] = self.audit('', OURS, member_of=theirs)
+        [command] = found.commands
+        self.assertEqual(detail, found.detail)
+        self.assertIn(' '.join(['aggregate set', P['id'], *(
+            f'--aggregate={each}' for each in theirs), '--aggregate="$(']),
+            command)
+
+    @ddt.data(([key(9)], ['resource provider']), (None, []))
+    @ddt.unpack
+    def test_orphan_is_emptied_first(self, member_of, last):
+        found = self.audit('a b', {**ORPHAN, 'hosts': ['a']},
+                           member_of=member_of)[-1]
+        self.assertEqual(
+            ['aggregate remove', 'aggregate delete', *last],
+            [' '.join(each.split()[1:3]) for each in found.commands])
+
+    @ddt.data((ORPHAN, {'networks': [NETWORK]}),
+              (ORPHAN, {'made_meanwhile': [{'id': key(7)}]}),
+              ({**ORPHAN, 'name': key(7)}, {}))
+    @ddt.unpack
+    def test_no_orphan(self, aggregate, cloud):
+        self.assertEqual([], self.audit('a b', aggregate, **cloud))
+
     def test_host_that_does_not_reach_the_segment_is_a_guess(self):
         [found] = self.audit('a b far', OURS)
         self.assertEqual((True, ['openstack aggregate list --long']),
                          (found.guess, found.commands))
 
     def test_orphans_provider_in_another_aggregate_stays(self):
-        [found] = self.audit('a b', ORPHAN, member_of=[key(8)])
+        [found] = self.audit('a b', ORPHAN, member_of=[key(9), key(8)])
         self.assertEqual([f"openstack aggregate delete '{ORPHAN['name']}'"],
                          found.commands)
 

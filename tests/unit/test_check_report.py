@@ -6,6 +6,7 @@ from unittest import mock
 
 import ddt
 import fixtures
+from tempest.lib import exceptions
 
 from neutron_segdel.check import command
 from neutron_segdel.check import heartbeat
@@ -15,6 +16,7 @@ from neutron_segdel.console import errors
 from neutron_segdel.verdicts import results
 from neutron_segdel_tempest import catalog
 from tests import base
+from tests.unit import test_check
 
 STOCK = servers.Census(from_stock=60)
 PATCHED = servers.Census(from_patched=60)
@@ -134,3 +136,35 @@ class CleanUpTest(OutputTest):
     def test_nothing_to_remove_needs_no_consent(self):
         self.clean_up(['mine'])
         self.assertIn('no killed run has left', self.output.getvalue())
+
+
+@ddt.ddt
+class CensusTest(base.TestCase):
+    @ddt.data(
+        ('all', 'SegmentInUse', f'{servers.REFUSAL}1 port(s): a'),
+        ('none', 'SegmentInUse', f'{servers.REFUSAL}1 port(s)'),
+        ('none', 'SegmentInUse', f'{servers.REFUSAL}port(s) a'),
+        ('unknown', 'SegmentInUse', 'The segment is still associated with'),
+        ('unknown', 'Other', f'{servers.REFUSAL}1 port(s): a'))
+    @ddt.unpack
+    def test_what_a_refusal_shows(self, word, kind, message):
+        self.assertEqual(word, self.ask(kind, message, lambda: False).patched)
+        self.login.api.create_port.assert_called_once_with(
+            network_id='n', **{'binding:host_id': 'a'})
+
+    @ddt.data([True], [False, True])
+    def test_interrupted_questions_do_not_speak_for_all(self, stops):
+        census = self.ask('SegmentInUse', f'{servers.REFUSAL}1 port(s): a',
+                          mock.Mock(side_effect=stops))
+        self.assertEqual(('unknown', len(stops) - 1),
+                         (census.patched, census.from_patched))
+
+    def ask(self, kind, message, should_stop):
+        self.login = test_check.cloud([test_check.DHCP, test_check.ovs('p')])
+        api = self.login.api
+        api.create_network.return_value = {'network': {'id': 'n'}}
+        api.list_segments.return_value = {'segments': [{'id': 's'}]}
+        api.delete_segment.side_effect = exceptions.Conflict(
+            {'type': kind, 'message': message}, resp={'status': '409'})
+        return servers.ask(self.login, survey.Layout('p', 1), 'name',
+                           should_stop)

@@ -91,7 +91,8 @@ class JudgeTest(base.TestCase):
                    extra={f'{PREFIX}.{AUTO_DELETE[0]}[id-1]': second})
 
     def test_other_projects_are_ignored(self):
-        self.judge('stock', 0, extra={'tempest.api.test_segments': 'fail'})
+        self.judge('stock', 0, extra={'tempest.api.test_segments': 'fail',
+                                      f'{PREFIX}.test_of_a_fork': 'fail'})
 
     def test_failed_class_clean_up_is_no_success(self):
         name = f'tearDownClass ({PREFIX})'
@@ -111,11 +112,11 @@ class JudgeTest(base.TestCase):
                 self.tmp / 'tempest.conf', stream, status=2).stdout)
 
     def test_failed_class_set_up_explains_what_is_missing(self):
-        self.assertIn(
-            'test_subnet_blocks: missing, where stock needs "holds"\n'
-            '    interrupted',
+        self.assertRegex(
             self.judge('stock', 2, {'test_subnet_blocks': None},
-                       extra={f'setUpClass ({PREFIX})': 'inprogress'}))
+                       extra={f'setUpClass ({PREFIX})': 'inprogress'}),
+            'test_subnet_blocks: missing, where stock needs "holds"\n'
+            '    interrupted\n$')
 
     def test_each_rule_shows_its_own_worst_result(self):
         said = self.judge('stock', 1, {AUTO_DELETE[0]: report.ERROR,

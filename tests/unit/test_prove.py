@@ -6,6 +6,7 @@ import subprocess
 import sys
 from unittest import mock
 
+import ddt
 import fixtures
 
 from neutron_segdel import cli
@@ -45,8 +46,9 @@ class AutoDeleteCountTest(base.TestCase):
                       'rounds', verdict.counts(scenarios))
 
 
+@ddt.ddt
 class CommandTest(base.TestCase):
-    """With a stand-in for the lab, which here only has to fail."""
+    """With a stand-in for the lab."""
 
     def prove(self, run, *flags):
         self.useFixture(fixtures.EnvironmentVariable(
@@ -57,6 +59,42 @@ class CommandTest(base.TestCase):
         for stream in ('stdout', 'stderr'):
             self.patch(sys, stream, io.StringIO())
         return cli.main(['prove', f'--json={self.tmp}/out.json', *flags])
+
+    def lab_with(self, **outcome_by_state):
+        def run(spec, command, logs):
+            (logs / 'results.subunit').touch()
+            self.patch(results, 'read', lambda *_: [results.Result(
+                'test_x', catalog.AUTO_DELETE, outcome_by_state[spec.state],
+                'its message')])
+        return run
+
+    @ddt.data(
+        ('bug', 'holds', [], 0, 'Proved: '),
+        ('bug', 'holds', ['--state=patched'], 0, 'Each state gave'),
+        ('bug', 'holds', ['--rule=auto-delete'], 0, 'Each state gave'),
+        ('bug', 'holds', ['--rule=subnets block'], 2, 'Not proved'),
+        ('bug', 'broken', ['--bisect'], 1, 'Not proved'),
+        ('holds', 'holds', [], 2, 'Not proved'),
+        ('holds', 'holds', ['--bisect'], 125, 'Not proved'))
+    @ddt.unpack
+    def test_last_line(self, unfixed, patched, flags, status, words):
+        self.assertEqual(status, self.prove(
+            self.lab_with(unfixed=unfixed, patched=patched), *flags))
+        self.assertIn(words, sys.stdout.getvalue().splitlines()[-1])
+        self.assertEqual([bool(status)] * 2, [
+            'The logs are kept' in sys.stderr.getvalue(),
+            any((self.tmp / 'logs').iterdir())])
+
+    @ddt.data((errors.SegdelError('mariadb: died'), 2), (SystemExit(143), 143))
+    @ddt.unpack
+    def test_green_results_of_a_lab_that_ended_early(self, end, status):
+        def run(*args):
+            self.lab_with(patched='holds')(*args)
+            raise end
+
+        self.assertEqual(status, self.prove(run, '--state=patched'))
+        [run] = json.loads((self.tmp / 'out.json').read_text())['runs']
+        self.assertEqual(2, run['exit_status'])
 
     def test_lab_that_does_not_start_loses_no_column(self):
         def run(spec, command, logs):
@@ -71,15 +109,21 @@ class CommandTest(base.TestCase):
         runs = json.loads((self.tmp / 'out.json').read_text())['runs']
         self.assertEqual(3, [run['error'] for run in runs].count(
             'rabbitmq: died'))
+        self.assertIn('rabbitmq: died', sys.stderr.getvalue())
 
     def test_unexpected_exception_is_no_verdict(self):
         self.assertEqual(2, self.prove(mock.Mock(side_effect=KeyError('x'))))
         self.assertIn('unexpected KeyError', sys.stderr.getvalue())
 
-    def test_timeout_reaches_the_lab(self):
+    def test_flags_reach_the_lab(self):
         run = mock.Mock()
-        self.prove(run, '--timeout=300')
-        self.assertEqual(300, run.call_args.args[0].timeout)
+        self.prove(run, '--timeout=300', '--neutron=25.2.3', '--rounds=7',
+                   '--rule=bind race')
+        spec = run.call_args.args[0]
+        self.assertEqual((300, '25.2.3', '7'), (
+            spec.timeout, spec.version, spec.tempest_options['rounds']))
+        self.assertRegex(sys.stdout.getvalue(),
+                         r'named blockers +\| not checked.*\n.*race +\| error')
 
     def test_no_unshare(self):
         said = self.segdel('prove', status=2, env={'PATH': str(self.tmp)})
@@ -115,3 +159,4 @@ class PartOfAProofTest(base.TestCase):
         found = [results.Result('test_bind_race', 'bind race', 'broken')]
         self.assertEqual(0, verdict.exit_status(found, 'as-is'))
         self.assertEqual(1, verdict.exit_status(found, 'as-is', ['bind race']))
+        self.assertEqual(0, verdict.exit_status(found, 'stock', ['bind race']))
