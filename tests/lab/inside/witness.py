@@ -5,6 +5,7 @@ from neutronclient.common import exceptions
 from neutron_segdel.lab import places
 from neutron_segdel.patch import guard
 from tests.lab.inside import base
+from tests.lab.inside import routed_dhcp
 
 
 class Witness(base.TestCase):
@@ -14,8 +15,10 @@ class Witness(base.TestCase):
         subnet = self.create_subnet(network)
         self.port = self.dhcp_port(network)
 
-        self.api.delete_subnet(subnet)
-        self.api.delete_segment(segment)
+        # So that the agent cannot win by luck.
+        with routed_dhcp.agent_held():
+            self.api.delete_subnet(subnet)
+            self.api.delete_segment(segment)
 
 
 class Patched(Witness):
