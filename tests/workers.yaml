@@ -3,11 +3,8 @@
 # number, and one worker may get nearly all of the labs. Three keep two cores
 # busy, as a lab often waits for its agents.
 - worker:
-    - '^tests\.(devstack\.test_(plugin|ovn)|lab\.test_(histories|backport))\.'
-    - '^tests\.lab\.test_inside\..*(nova|ovn|heat|edited|unfixed|galera)'
+    - '^tests\.lab\.(test_prove\.|test_inside\..*(stock|unfixed|galera))'
 - worker:
-    - '^tests\.(devstack\.(?!test_(plugin|ovn)\.)|lab\.test_prove\.)'
-    - '^tests\.lab\.test_inside\..*(newest|lowest)'
+    - '^tests\.lab\.(test_lifecycle\.|test_inside\.(?!.*(stock|unfixed|galera)))'
 - worker:
-    - '^(?!tests\.(devstack|lab\.test_(histories|backport|prove|inside))\.)'
-    - '^tests\.lab\.test_inside\.(?!.*(nova|ovn|heat|edited|unfixed|newest|galera|lowest))'
+    - '^(?!tests\.lab\.test_(prove|lifecycle|inside)\.)'

@@ -7,9 +7,8 @@ from tools.bench import resync
 
 ALL = sorted((base.CHECKOUT / 'tests/lab/histories/known').iterdir())
 # These have the same steps of the cloud, and so are played together.
-KNOWN = base.sample(ALL, *(path for path in ALL if 'map lab' in
-                           path.read_text() and 'drain' not in
-                           path.read_text()))
+KNOWN = base.sample(ALL, *(path for path in ALL if path.stem in (
+    'reserved-port-reused', 'segments-swap', 'two-segments-on-a-host')))
 
 
 class HistoriesTest(base.TestCase):

@@ -42,12 +42,8 @@ class InsideTest(base.TestCase):
     def test_stock_newest_release(self):
         self.run_inside('--neutron 29.0.0 --state stock', 'stock_scenarios',
                         'check.Safety', 'check_logins.Stock',
-                        'check_faults.Stock', '.matrix.quick.Stock',
-                        'check.Stock')
-
-    def test_audit_on_stock(self):
-        self.run_inside('--neutron 29.0.0 --state stock', 'audit.Stock',
-                        'check_servers', 'audit_remedies')
+                        'check_faults.Stock', 'check_servers', 'audit.Stock',
+                        'check.Stock', 'audit_remedies')
 
     @base.long_only
     def test_audit_with_other_drivers(self):
@@ -61,18 +57,17 @@ class InsideTest(base.TestCase):
                         'non_admin', 'extras.Unfixed', 'check.Unfixed',
                         'check_faults.Unfixed')
 
-    def test_patched_with_heat_and_a_second_host(self):
-        self.run_inside('--with heat --with second-host --with sriov',
-                        'workbench.Healthy', 'extras.Patched')
-
     def test_ovn(self):
-        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn', 'audit.Healthy',
-                        'ovn_teardown.Patched', 'ovn_teardown.Stock')
-
-    def test_nova(self):
         self.run_inside(
-            '--neutron 29.0.0 --with nova --with second-host',
-            'workbench.Healthy', 'inventory', *['retire'] * base.IS_LONG)
+            '--neutron 29.0.0 --with ovn', 'ovn.Check', 'ovn.DevStack',
+            'ovn.OneSwitch', 'audit.Healthy', 'ovn_teardown.Patched',
+            *base.sample(['ovn.SwitchPerSegment', 'ovn_teardown.Stock']))
+
+    def test_nova_heat_and_a_second_host(self):
+        self.run_inside(
+            '--neutron 29.0.0 --with nova --with heat --with second-host '
+            '--with sriov', 'workbench.Healthy', 'extras.Patched', 'inventory',
+            *base.sample(['retire']))
 
     def config(self):
         (self.tmp / 'mine.ini').write_bytes(workbench.CONFIG.encode())

@@ -10,7 +10,8 @@ from tests import base
 class ProveTest(base.TestCase):
     def test_red_without_the_patch_and_green_with_it(self):
         # "check" runs the other rules, on the newest release.
-        rules = base.sample(catalog.RULES[:-1], *catalog.RULES[:5])
+        rules = base.sample(catalog.RULES[:-1], catalog.AUTO_DELETE,
+                            'harmless refusal')
         result = self.segdel('prove', '--state=unfixed', '--state=patched',
                              *(f'--rule={rule}' for rule in rules),
                              '--rounds=1', '--json', self.tmp / 'out.json')
@@ -31,8 +32,9 @@ class ProveTest(base.TestCase):
             r'DELETE /v2.0/segments/\S+ \[req-\S+\] -> 409 SegmentInUse.*\n'
             r'Ports left on the network: ')
 
+    @base.long_only
     def test_misspelt_attribute_shows_its_file_and_line(self):
-        """As docs/tree.md has it."""
+        """As docs/lab.md has it."""
         tree = shutil.copytree(base.source_release(), self.tmp / 'tree')
         self.segdel('patch', 'apply', tree)
         module = tree / 'neutron/services/segments/safe_delete.py'
@@ -57,15 +59,17 @@ class ProveTest(base.TestCase):
 
     def test_ctrl_c_tells_what_is_known(self):
         prove = subprocess.Popen(
-            [base.SEGDEL, 'prove', '--json', self.tmp / 'out.json'], text=True,
+            [base.SEGDEL, 'prove', '--rule=auto-delete', '--rounds=1',
+             '--json', self.tmp / 'out.json'], text=True,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self.addCleanup(prove.kill)
-        self.assertTrue(any(' to go)' in line for line in prove.stderr))
+        self.assertTrue(any(': bug (' in line for line in prove.stderr))
         prove.send_signal(signal.SIGINT)
 
         said = prove.communicate(timeout=60)[0]
         self.assertEqual(130, prove.returncode)
-        self.assertRegex(said, r'\| (bug|broken) ')
-        self.assertRegex(said, r'subnets block +\| missing')
+        self.assertRegex(said, r'auto-delete +\| bug')
         [run] = json.loads((self.tmp / 'out.json').read_text())['runs']
         self.assertEqual('interrupted', run['error'])
+        self.assertIn('missing',
+                      [each['outcome'] for each in run['scenarios']])

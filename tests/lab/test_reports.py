@@ -39,7 +39,8 @@ class ReportTest(base.TestCase):
         return [quote for quote in quotes if not re.search(
             rf'(?<![\w.-]){re.escape(quote)}(?![\w-])', said.split(LAST)[1])]
 
-    @ddt.data(*base.sample(PLAIN, 'refuse-a-new-id-without-a-segment'))
+    @base.long_only
+    @ddt.data(*PLAIN)
     def test_stock_gives_the_stated_result(self, name):
         self.assertEqual([], self.unseen(name, states.STOCK))
 

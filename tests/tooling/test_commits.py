@@ -169,7 +169,8 @@ class RetireTest(RepositoryTest):
             self.git('commit', '-qa', '--amend', '-m', 'Reject that update')
         return f'{name}={self.git("rev-parse", "HEAD").strip()}'
 
-    @ddt.data((guard.COMMIT, NEW_ID), (NEW_ID, 'keep-a-shared-namespace'))
+    @ddt.idata(base.every(2, [(guard.COMMIT, NEW_ID),
+                              (NEW_ID, 'keep-a-shared-namespace')]))
     def test_one_as_it_is_and_one_reworded(self, names):
         older = self.checkout('29.0.0', 'older', states.PATCHED)
         merges = [self.merge(name, name == NEW_ID) for name in names]
@@ -204,6 +205,7 @@ class RetireTest(RepositoryTest):
 class AloneTest(base.TestCase):
     """On a copy, in which one commit has a need too many, and one too few."""
 
+    @base.long_only
     def test_sample(self):
         queue = self.copy_of_project() / 'queue/master/dhcp'
         base.edit(queue / 'let-a-segments-port-gain-a-subnet.patch', 'Setup:',

@@ -36,7 +36,7 @@ class ExportTest(base.TestCase):
             self.run_in(tree, base.SEGDEL, 'patch', 'export', patched))
         return tree
 
-    @ddt.data('14.4.2', '16.0.0', '25.2.3', '29.0.0')
+    @ddt.idata(base.every(3, ['14.4.2', '16.0.0', '25.2.3', '29.0.0']))
     def test_git_am(self, version):
         tree = self.export(version)
         for command in ('init -q', 'add .', 'commit -qm stock',
@@ -113,7 +113,7 @@ class ExportTest(base.TestCase):
             shutil.rmtree(tree / name)
         self.assertEqual(self.patched, base.snapshot(tree))
 
-    @ddt.data(*topics.ALL)
+    @ddt.idata(base.sample(topics.ALL, 'dhcp'))
     def test_one_topic(self, topic):
         tree = self.export('29.0.0')
         alone = shutil.copytree(tree, self.tmp / 'alone')

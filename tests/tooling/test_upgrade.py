@@ -54,10 +54,10 @@ class UpgradeTest(base.TestCase):
                    for path, file in base.snapshot(tree).items()
                    if not trees.is_optional(path))
 
-    @ddt.data(('21.2.1', 'train-57'), ('25.2.3', 'train-c8'),
-              ('29.0.0', 'train-c8'), ('29.0.0', 'stein-ef'),
-              ('29.0.0', 'stein-6f'), ('29.0.0', 'dhcp-28'),
-              ('29.0.0', 'train-57 dhcp-28'))
+    @ddt.idata(base.every(3, [
+        ('21.2.1', 'train-57'), ('25.2.3', 'train-c8'), ('29.0.0', 'train-c8'),
+        ('29.0.0', 'stein-ef'), ('29.0.0', 'stein-6f'), ('29.0.0', 'dhcp-28'),
+        ('29.0.0', 'train-57 dhcp-28')]))
     @ddt.unpack
     def test_outdated_tree_is_told_how_to_upgrade(self, version, names):
         tree = self.checkout(version)
@@ -68,7 +68,7 @@ class UpgradeTest(base.TestCase):
                          json.loads((self.tmp / 'json').read_text())['state'])
         self.assert_reverts_and_upgrades(tree, version)
 
-    @ddt.data(1, 4, 13, 18, 28, -1)
+    @ddt.idata(base.sample([1, 4, 13, 18, 28, -1], 4, -1))
     def test_first_commits_of_the_queue(self, count):
         tree = self.checkout('29.0.0')
         self.gnu_patch(tree, *series.patch_files(ranges.MASTER)[:count])

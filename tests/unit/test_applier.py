@@ -66,7 +66,7 @@ class ApplierTest(base.TestCase):
         self.assertEqual(stock, base.snapshot(tree))
         self.assertIn('Nothing to', self.patch_command('revert', tree).stdout)
 
-    @ddt.data(*RELEASES)
+    @ddt.idata(base.every(4, RELEASES))
     def test_gnu_patch_gives_the_same_tree(self, version):
         ours = self.checkout(version, 'ours', states.PATCHED)
         theirs = self.checkout(version, 'theirs')

@@ -24,7 +24,7 @@ class TopicsTest(base.TestCase):
         return [report['state'],
                 *(topic['state'] for topic in report['topics'].values())]
 
-    @ddt.data(('22.0.2', 2), ('25.2.3', 4), ('29.0.0', 4))
+    @ddt.idata(base.every(2, [('22.0.2', 2), ('25.2.3', 4), ('29.0.0', 4)]))
     @ddt.unpack
     def test_topics_add_up_in_any_order(self, version, count):
         whole = base.snapshot(self.checkout(version, 'all', states.PATCHED))

@@ -72,6 +72,9 @@ class Healthy(AuditTest):
             self.assertIn(query, said.stderr)
             self.assertEqual((), base.query(query))
 
+
+@ddt.ddt
+class Stock(Healthy):
     def test_blockers(self):
         network = self.create_network()
         segment = self.create_segment(network)
@@ -92,9 +95,6 @@ class Healthy(AuditTest):
         self.assertIn(segment,
                       self.call(outer.SCRIPTS / 'openstack', *words).stdout)
 
-
-@ddt.ddt
-class Stock(Healthy):
     def test_a_few_reads_and_no_write(self):
         for _ in range(3):
             self.create_port(self.create_network('physnet0'), 'lab')

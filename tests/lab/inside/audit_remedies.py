@@ -186,7 +186,7 @@ class Races(RemedyTest):
         remove = arenas.Case.remove
         self.patch(arenas.Case, 'remove',
                    lambda case: self.addCleanup(remove, case))
-        self.arena.play_order(*order)
+        return self.arena.play_order(*order).faults
 
     def retags(self):
         return pathlib.Path(
@@ -222,6 +222,7 @@ class Races(RemedyTest):
         self.assert_leased(self.bystander)
         self.assertEqual(retags, self.retags())
 
+    @outer.long_only
     def test_guess_is_settled_by_a_query(self):
         self.play('bind port', 'delete', ('write', 2))
         [port] = self.api.list_ports()['ports']
@@ -234,7 +235,8 @@ class Races(RemedyTest):
         self.assertEqual([port], self.api.list_ports()['ports'])
 
     def test_shared_vlan(self):
-        self.play('change vlan', 'delete', ('write', 1))
+        self.assertEqual(['id lost', 'id freed in use'],
+                         self.play('change vlan', 'delete', ('write', 1)))
         [owner] = self.api.list_segments()['segments']
         self.add_bystander(owner['network_id'])
         newcomer = self.api.create_network(

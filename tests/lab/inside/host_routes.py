@@ -4,6 +4,7 @@ from concurrent import futures
 
 from neutronclient.v2_0 import client
 
+from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import side_server
 from tests.lab.matrix import gate as gates
@@ -57,6 +58,7 @@ class RoutesTest(base.TestCase):
         delete.result()
         return self.api.show_subnet(survivor)['subnet']['host_routes']
 
+    @outer.long_only
     def test_stock_keeps_a_route_to_a_deleted_peer(self):
         self.assertNotEqual([], self.routes_left('stock'))
 

@@ -77,6 +77,7 @@ class RoutedDhcpTest(base.TestCase):
         self.assertEqual(2, len(self.port_on(second)['fixed_ips']))
         self.assertEqual(1, len(self.servers()))
 
+    @outer.long_only
     def test_deleted_port(self):
         subnet = self.live_subnet(1, self.segment)
         self.api.delete_port(self.port_on(subnet)['id'])

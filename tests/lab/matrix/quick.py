@@ -11,27 +11,14 @@ from tests.lab.matrix import cluster
 from tests.lab.matrix import kills
 
 
-class QuickTest(base.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        cls.arena = cls.enterClassContext(arenas.Arena())
-
-
 @ddt.ddt
-class Patched(QuickTest):
+class Patched(base.TestCase):
     @ddt.data(*base.every(3, ['change vlan', 'give subnet the segment',
                               'delete network']))
     def test_no_order_has_a_fault(self, rival):
-        outcomes = list(self.arena.play(rival))
+        outcomes = list(self.useFixture(arenas.Arena()).play(rival))
         self.assertGreater(len(outcomes), 4)
         self.assertEqual([], [each for each in outcomes if each.faults])
-
-
-class Stock(QuickTest):
-    def test_checker_sees_a_vlan_that_is_freed_in_use(self):
-        outcome = self.arena.play_order('change vlan', 'delete', ('write', 1))
-        self.assertEqual(['id lost', 'id freed in use'], outcome.faults)
 
 
 class Galera(base.TestCase):
@@ -49,6 +36,7 @@ class Galera(base.TestCase):
             self.addCleanup(api.delete_network, network['id'])
         self.assertNotIn(True, map(operator.eq, before, commits()))
 
+    @base.long_only
     def test_late_node_does_not_miss_the_other_request(self):
         arena = self.useFixture(cluster.Late())
         outcomes = [arena.play_order('bind port', first, None)
