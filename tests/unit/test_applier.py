@@ -148,6 +148,16 @@ class ApplierTest(base.TestCase):
         applier.set_state(tree, states.STOCK)
         self.assertEqual(stock, base.snapshot(tree))
 
+    def test_edit_during_the_write_is_no_success(self):
+        def replace(*args, real=applier.disk.replace, **kwargs):
+            real(*args, **kwargs)
+            base.edit(tree / MODULE, 'NAMED = 10')
+
+        tree = self.neutron_tree('16.0.0')
+        self.patch(applier.disk, 'replace', replace)
+        self.assertIn('another program has changed',
+                      self.patch_command('apply', tree, status=2).stderr)
+
     def test_hard_link_is_not_written_through(self):
         tree = self.neutron_tree('16.0.0')
         cached = self.tmp / 'cached'

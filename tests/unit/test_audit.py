@@ -165,6 +165,15 @@ class DhcpTest(base.TestCase):
         self.assertEqual(['segdel audit --repair'], verbs(found))
         self.assertEqual('its only DHCP port is reserved', found.detail)
 
+    def test_each_pool_counts(self):
+        [found] = find(
+            [DHCP, ovs('p')], [Q, P], port(address='10.0.0.2'),
+            port(address='10.0.0.4', id=key(4)), subnets=[subnet(
+                allocation_pools=[{'start': address, 'end': address}
+                                  for address in ('10.0.0.2', '10.0.0.4')])]
+        ).found
+        self.assertIn('no address is free', found.detail)
+
     def test_every_address_of_a_pool_counts(self):
         [found] = find(
             [DHCP, ovs('p')], [P], port(address='10.0.0.2'),
@@ -292,6 +301,7 @@ class BlockerTest(base.TestCase):
         ('mysql neutron -e', [ovs('p', 'q')], port(), ''),
         ('openstack port delete', [ovs('p')], port(), ''),
         (None, [ovs('q')], port(), ''),
+        ('mysql neutron -e', [], port(host='', vif='distributed'), ''),
         ('mysql neutron -e', [ovs('p')], port(address='10.0.0.2'), Q['id']),
         ('mysql neutron -e', [ovs('other')], port(), ''),
         ('mysql neutron -e', [ovs('q')], port('tor', 'openvswitch'), ''),
@@ -328,6 +338,13 @@ class BlockerTest(base.TestCase):
                 subnet(1, segment_id=P['id'], ipv6_ra_mode=mode),
                 subnet(segment_id=home['id'])]).found
         self.assertEqual([*first, 'openstack subnet delete'], verbs(found[0]))
+
+    @ddt.data((['unbound', 'ovs'], 1), (['binding_failed'], 0))
+    @ddt.unpack
+    def test_inactive_binding_is_a_guess(self, vif_types, count):
+        found = find([], [P], port(vif=''), blockers_of=P,
+                     bindings=[{'vif_type': each} for each in vif_types]).found
+        self.assertEqual([True] * count, [each.guess for each in found])
 
     def test_server_is_named(self):
         [found] = find(

@@ -116,5 +116,10 @@ class CommandTest(base.TestCase):
 
     def test_refusals(self):
         self.assertIn('give both', self.audit('--yes', status=2)['error'])
+        self.api.lists['segments'] = [cloud.P, cloud.Q]
+        self.assertRegex(self.audit('--segment=rack', status=2)['error'],
+                         'more than one segment .* network segment list')
+        self.assertRegex(self.audit('--network= ', status=2)['error'],
+                         'there is no network .*"openstack network list"')
         self.api.lists['agents'] = []
         self.assertIn('sees no agent', self.audit(status=2)['error'])

@@ -51,6 +51,15 @@ class TopicsTest(base.TestCase):
             topic['outdated'] for topic in report['topics'].values()])
         self.assertEqual(['servers'], report['restart'])
 
+    @ddt.data(('delete', False), ('dhcp', True))
+    @ddt.unpack
+    def test_only_delete_undoes_unfix(self, topic, stays):
+        tree = self.checkout('29.0.0', state=states.UNFIXED)
+        other = self.checkout('29.0.0', 'other')
+        for each in (tree, other):
+            self.report('apply', each, '--only', topic)
+        self.assertEqual(stays, base.snapshot(tree) != base.snapshot(other))
+
     def test_report_lists_what_changed(self):
         tree = self.checkout('29.0.0')
         before = base.snapshot(tree)
