@@ -1,4 +1,5 @@
 import io
+import socket
 from unittest import mock
 
 import ddt
@@ -7,6 +8,7 @@ import fixtures
 from neutron_segdel import cli
 from neutron_segdel.console import errors
 from neutron_segdel.lab import cache
+from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.sources import environments
 from tests import base
 
@@ -28,6 +30,16 @@ class SetUpTest(base.TestCase):
         path = cache.directory('a/b', lambda path: (path / 'whole').touch())
         self.assertEqual(['whole'], [p.name for p in path.glob('[!.]*')])
         self.assertEqual(path, cache.directory('a/b', interrupted))
+
+    def test_mariadb_is_not_up_until_it_listens(self):
+        self.patch(mariadb, 'SOCKET', self.tmp / 'socket')
+        mariadb.start(lab := mock.Mock())
+        is_up = lab.wait_for.call_args.args[-1]
+        with socket.socket(socket.AF_UNIX) as server:
+            server.bind(str(mariadb.SOCKET))
+            self.assertFalse(is_up())
+            server.listen()
+            self.assertTrue(is_up())
 
     def test_missing_python_has_a_remedy(self):
         self.assertIn('pyenv install 3.99', str(self.assertRaises(

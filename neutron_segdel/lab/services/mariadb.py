@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 import pathlib
+import socket
 
 from neutron_segdel.lab import cache
 from neutron_segdel.lab import places
@@ -32,11 +33,17 @@ def url(database: str, port: int = topologies.DATABASE_PORT) -> str:
     return f'mysql+pymysql://root@127.0.0.1:{port}/{database}?charset=utf8'
 
 
+def _listens() -> bool:
+    """The socket's file is there a moment earlier."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(SOCKET)) == 0
+
+
 def start(lab: runtime.Lab) -> None:
     lab.folder(NAME)
     lab.spawn(NAME, 'mariadbd',
               f'--defaults-file={lab.write("mariadb.cnf", CONFIG)}')
-    lab.wait_for(NAME, 'its socket', SOCKET.exists)
+    lab.wait_for(NAME, 'its socket', _listens)
 
 
 def create(lab: runtime.Lab, database: str, key: str,
