@@ -3,8 +3,8 @@
 # number, and one worker may get nearly all of the labs. Three keep two cores
 # busy, as a lab often waits for its agents.
 - worker:
-    - '^tests\.lab\.(test_prove\.|test_inside\..*(stock|unfixed|galera))'
+    - '^tests\.lab\.(test_prove\.|test_inside\..*(stock|galera))'
 - worker:
-    - '^tests\.lab\.(test_lifecycle\.|test_inside\.(?!.*(stock|unfixed|galera)))'
+    - '^tests\.lab\.(test_lifecycle\.|test_inside\.(?!.*(stock|galera)))'
 - worker:
     - '^(?!tests\.lab\.test_(prove|lifecycle|inside)\.)'

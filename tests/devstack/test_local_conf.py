@@ -141,13 +141,13 @@ class LocalConfTest(base.TestCase):
         self.assert_written({'mechanism_drivers': (
             'openvswitch,linuxbridge,sriovnicswitch,l2population,baremetal')})
 
-    @ddt.data(
+    @ddt.idata(outer.every(3, [
         ('/$Q_PLUGIN_CONF_FILE', 'network_vlan_ranges = a:1:2', OURS),
         ('/$NEUTRON_CORE_PLUGIN_CONF', 'bridge_mappings=a:br-a',
          'physnet0:br-physnet0'),
         ('/etc/neutron/plugins/ml2/ml2_conf.ini', 'type_drivers = flat',
          'vlan'),
-        ('$NEUTRON_CONF', 'service_plugins = router', 'segments'))
+        ('$NEUTRON_CONF', 'service_plugins = router', 'segments')]))
     @ddt.unpack
     def test_post_config_must_keep_ours(self, file, line, ours):
         conf = self.tmp / 'local.conf'

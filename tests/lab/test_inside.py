@@ -54,8 +54,8 @@ class InsideTest(base.TestCase):
 
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'witness.Unfixed',
-                        'non_admin', 'extras.Unfixed', 'check.Unfixed',
-                        'check_faults.Unfixed')
+                        *base.sample(['non_admin']), 'extras.Unfixed',
+                        'check.Unfixed', 'check_faults.Unfixed')
 
     def test_ovn(self):
         self.run_inside(

@@ -57,6 +57,7 @@ class ProveTest(base.TestCase):
         self.assertRegex(said, r'auto-delete +\| bug')
         self.assertRegex(said, 'test_subnet_then_segment, .*: n/a, as OVN')
 
+    @base.long_only
     def test_ctrl_c_tells_what_is_known(self):
         prove = subprocess.Popen(
             [base.SEGDEL, 'prove', '--rule=auto-delete', '--rounds=1',

@@ -73,7 +73,7 @@ class InterruptionTest(base.TestCase):
         wanted = {name: base.snapshot(self.checkout('29.0.0', name, name))
                   for name in (states.STOCK, states.PATCHED)}
         seen = set()
-        for step in range(1, 200, 9):
+        for step in range(1, 200, 9 if base.IS_LONG else 15):
             tree = self.checkout('29.0.0', str(step))
             self.gnu_patch(tree, *map(base.archived, diffs.split()))
             status = subprocess.call([sys.executable, '-c', KILLED_AT, tree,

@@ -18,7 +18,7 @@ from tests import base
 
 HEAT = 'neutron_segdel_tempest.tests.scenario.test_segment_heat'
 # The fewest scenarios that make a verdict.
-SHORT = {'segdel': {'strict': 'false', 'routed_ipv4': 'false'},
+SHORT = {'segdel': {'strict': 'false', 'routed_ipv4': 'false', 'rounds': '1'},
          'network-feature-enabled': {'ipv6': 'false'}}
 # The lab's state, and further Tempest options, for each run.
 RUNS = {

@@ -129,6 +129,7 @@ class Stock(Healthy):
                          self.audit(f'--segment={segment["id"]}', status=1))
         self.assertEqual('', self.json()['findings'][0]['project_id'])
 
+    @outer.long_only
     def test_reads_every_page_although_a_marker_is_deleted(self):
         server = self.useFixture(side_server.Server(
             '[DEFAULT]\npagination_max_limit = 2\n'))

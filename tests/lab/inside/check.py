@@ -100,14 +100,11 @@ class Unfixed(CheckTest):
             elif request.startswith('GET /v2.0/ports'):
                 held.close()
 
-        # "prove" runs the other scenarios on this release.
-        rules = self.verdict('--strict', status=1, only=(
-            'test_subnet_then_segment test_user_port_blocks '
-            'test_subnet_blocks test_refusal_keeps_dhcp_port'),
+        # "prove" and the Zuul tests run the other scenarios on this release.
+        self.assertEqual({'auto-delete': 'bug'}, self.verdict(
+            '--strict', status=1, only='test_subnet_then_segment',
             OS_NETWORK_ENDPOINT_OVERRIDE=self.useFixture(
-                proxy.Proxy(let_the_agent_lose)).url)
-        self.assertEqual(['bug', 'holds', 'holds', 'holds'],
-                         [rules[rule] for rule in catalog.RULES[:4]])
+                proxy.Proxy(let_the_agent_lose)).url))
         self.assertEqual('none', self.json()['servers_patched'])
 
 
