@@ -31,7 +31,8 @@ def start_central(lab: runtime.Lab) -> None:
                   f'--remote=punix:{RUN}/ovn{name}_db.sock',
                   f'--unixctl={RUN}/ovn{name}_db.ctl')
         lab.wait_for_port(log, port)
-        lab.run(log, f'ovn-{name}ctl', '-vsyslog:off', 'init')
+        lab.run(log, f'ovn-{name}ctl', '-vsyslog:off',
+                f'--db=tcp:127.0.0.1:{port}', 'init')
     lab.spawn('ovn-northd', 'ovn-northd', '-vsyslog:off')
 
 
