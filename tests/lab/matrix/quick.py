@@ -13,10 +13,15 @@ from tests.lab.matrix import kills
 
 @ddt.ddt
 class Patched(base.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.arena = cls.enterClassContext(arenas.Arena())
+
     @ddt.data(*base.every(3, ['change vlan', 'give subnet the segment',
                               'delete network']))
     def test_no_order_has_a_fault(self, rival):
-        outcomes = list(self.useFixture(arenas.Arena()).play(rival))
+        outcomes = list(self.arena.play(rival))
         self.assertGreater(len(outcomes), 4)
         self.assertEqual([], [each for each in outcomes if each.faults])
 
