@@ -1,4 +1,4 @@
-"""The Neutron API and RPC servers."""
+"""The Neutron API and RPC servers, and the workers beside them."""
 
 import pathlib
 
@@ -140,10 +140,7 @@ def _start_controller(lab: runtime.Lab, controller: topologies.Controller,
         'database': {
             'connection': mariadb.url(NAME, controller.database_port)}}),
         *user_settings.files()]
-    if source.has_neutron_server:
-        rpc_server, program = name, 'neutron-server'
-    else:
-        rpc_server, program = f'{name}-rpc-server', 'neutron-rpc-server'
+    if not source.has_neutron_server:
         gunicorn.serve(
             lab, name, source, 'neutron.wsgi.api:application',
             controller.api_port,
@@ -151,10 +148,26 @@ def _start_controller(lab: runtime.Lab, controller: topologies.Controller,
             controller.api_workers, threads=8, preamble=PRELOAD,
             python=libraries.python(lab))
         lab.neutron_daemons.add(name)
-    libraries.spawn(lab, rpc_server, topologies.SERVER_RUNS_AFTER, program,
-                    [ML2_PLUGIN, callback_causes.MODULE],
-                    config_options(files))
-    return rpc_server
+    daemons = programs(lab, controller)
+    for daemon, program in daemons.items():
+        libraries.spawn(lab, daemon, topologies.SERVER_RUNS_AFTER, program,
+                        [ML2_PLUGIN, callback_causes.MODULE],
+                        config_options(files))
+    return next(iter(daemons))
+
+
+def programs(lab: runtime.Lab,
+             controller: topologies.Controller) -> dict[str, str]:
+    """Return a controller's programs by daemon name, the RPC server first."""
+    if lab.source.has_neutron_server:
+        return {controller.name: 'neutron-server'}
+    jobs = ['rpc-server']
+    # These act on the whole cloud, so one controller runs them for all.
+    if controller == lab.topology.controllers[0]:
+        jobs.append('periodic-workers')
+        if 'ovn' in lab.spec.extras:
+            jobs.append('ovn-maintenance-worker')
+    return {f'{controller.name}-{job}': f'neutron-{job}' for job in jobs}
 
 
 def _bring_schema_up_to_date(lab: runtime.Lab, options: list[str]) -> None:

@@ -89,16 +89,12 @@ def _spawn(lab: runtime.Lab, name: str, program: str,
 
 def start(lab: runtime.Lab) -> None:
     config = lab.write_ini('nova/nova.conf', CONFIG)
-    paste = lab.write('nova/api-paste.ini', (
-        ENVIRONMENT.path / 'etc/nova/api-paste.ini').read_text())
     _create_databases(lab)
     # Nova's API passes its own login on, as a service's.
     keystone.grant_admin('service')
     for program in ('nova-conductor', 'nova-scheduler'):
         _spawn(lab, program, program, config)
-    gunicorn.serve(lab, NAME, ENVIRONMENT,
-                   'nova.wsgi.osapi_compute:application', PORT,
-                   {'OS_NOVA_CONFIG_FILES': f'{paste};{config}'})
+    serve_api(lab)
     keystone.register('compute', URL)
     rabbitmq.wait_for_consumer(lab, 'nova-conductor', 'conductor')
     _start_computes(lab, config)
@@ -107,6 +103,14 @@ def start(lab: runtime.Lab) -> None:
     keystone.session().post(f'{URL}/flavors', json={'flavor': {
         'id': topologies.FLAVOR, 'name': 'tiny', 'vcpus': 1, 'ram': 64,
         'disk': 1}})
+
+
+def serve_api(lab: runtime.Lab) -> None:
+    paste = lab.write('nova/api-paste.ini', (
+        ENVIRONMENT.path / 'etc/nova/api-paste.ini').read_text())
+    gunicorn.serve(
+        lab, NAME, ENVIRONMENT, 'nova.wsgi.osapi_compute:application', PORT,
+        {'OS_NOVA_CONFIG_FILES': f'{paste};{paste.with_name("nova.conf")}'})
 
 
 def _start_computes(lab: runtime.Lab, config: pathlib.Path) -> None:

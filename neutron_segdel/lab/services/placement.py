@@ -24,10 +24,14 @@ def start(lab: runtime.Lab) -> None:
     mariadb.create(lab, NAME, f'{ENVIRONMENT.key}-{NAME}', lambda: lab.run(
         NAME, ENVIRONMENT.program('placement-manage'), '--config-file', config,
         'db', 'sync'))
-    gunicorn.serve(lab, NAME, ENVIRONMENT, 'placement.wsgi.api:application',
-                   PORT, {'OS_PLACEMENT_CONFIG_DIR': str(config.parent)})
+    serve_api(lab)
     keystone.register(NAME, f'http://127.0.0.1:{PORT}')
     keystone.wait_for_api(lab, NAME, PORT)
+
+
+def serve_api(lab: runtime.Lab) -> None:
+    gunicorn.serve(lab, NAME, ENVIRONMENT, 'placement.wsgi.api:application',
+                   PORT, {'OS_PLACEMENT_CONFIG_DIR': str(lab.folder(NAME))})
 
 
 SERVICE = runtime.Service(NAME, start, environment=ENVIRONMENT)
