@@ -1,24 +1,55 @@
-"""Give a tree today's patch, an earlier one or none."""
+"""Give a tree today's patch, an earlier one, some of either, or none."""
 
+import itertools
 import pathlib
 
+from neutron_segdel.console import errors
 from neutron_segdel.patch import applier
 from neutron_segdel.patch import inspection
+from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
 from neutron_segdel.patch import states
 
 # "format-N" is a range's Nth line in the archive's log.
-ALL = (states.PATCHED, states.STOCK, 'format-2', 'format-4')
+ALL = (states.PATCHED, states.STOCK, 'format-2', 'format-4', 'format-6')
 
 
 def write(root: pathlib.Path, text: str) -> None:
+    """``text`` is one of ALL, or "patched:NAME,NAME" for only some commits."""
     if text in states.MADE:
         applier.set_state(root, text)
         return
     found = inspection.Inspection(root)
-    known = {commit.digest: commit for commit in series.known()}
-    commits = [known[digest] for digest in series.history(found.range.name)[
-        int(text.removeprefix('format-')) - 1]]
-    applier.save(found, applier.Plan(found.stock, commits, found.stock.apply(
-        file for commit in commits for file in commit.diffs
+    wanted = commits(found.range, text)
+    applier.save(found, applier.Plan(found.stock, wanted, found.stock.apply(
+        file for commit in wanted for file in commit.diffs
         if found.stock.ships(file.path))))
+
+
+def commits(of: ranges.Range, text: str) -> list[series.Commit]:
+    """Return a text's commits. Named ones come with those that they need."""
+    version, _, names = text.partition(':')
+    whole = series.queued(of) if version == states.PATCHED else []
+    if version.startswith('format-'):
+        known = {commit.digest: commit for commit in series.known()}
+        whole = [known[digest] for digest in series.history(of.name)[
+            int(version.removeprefix('format-')) - 1]]
+    if not names:
+        return whole
+    if unknown := set(names.split(',')) - {commit.name for commit in whole}:
+        raise errors.SegdelError(
+            f'{version} has no commit {min(unknown)} in the range {of.name}; '
+            '"segdel patch list" names those of today')
+    return series.with_needs(whole, names.split(','))
+
+
+def every_set(of: ranges.Range, topic: str) -> list[str]:
+    """Return a text for each set that "export --commit" gives of a topic."""
+    queued = series.queued(of, topic)
+    texts: dict[tuple[series.Commit, ...], str] = {}
+    for size in range(1, len(queued) + 1):
+        for names in itertools.combinations(
+                [commit.name for commit in queued], size):
+            texts.setdefault(tuple(series.with_needs(queued, names)),
+                             f'{states.PATCHED}:{",".join(names)}')
+    return list(texts.values())

@@ -10,6 +10,7 @@ from tests.lab.histories import generator
 from tests.lab.histories import history as histories
 from tests.lab.histories import network
 from tests.lab.histories import nova
+from tests.lab.histories import ovn
 from tests.lab.histories import player
 from tests.lab.histories import search
 from tests.lab.histories.network import Record
@@ -55,16 +56,18 @@ class HistoriesTest(base.TestCase):
     def test_long_runs_take_every_step(self):
         verbs = {step.split()[0].replace('-', '_')
                  for backend in ('agents', 'nova', 'ovn')
-                 for history in generator.generate(0, 300, backend)
+                 for history in generator.generate(0, 350, backend)
                  for step in history.steps}
+        of_the_cloud = {verb.replace('-', '_')
+                        for verb in histories.CLOUD_VERBS}
         self.assertEqual(
             {name for name in vars(network.Network) if name[0] != '_'} -
-            {'take', 'list', 'delete', 'RESERVE'},
-            verbs - set(histories.CLOUD_VERBS))
-        self.assertEqual(set(histories.CLOUD_VERBS),
-                         verbs & set(dir(nova.Cloud)))
-        self.assertEqual(12,
-                         len(histories.batches(generator.generate(0, 300))))
+            {'take', 'list', 'delete', 'delete_clients', 'RESERVE'},
+            verbs - of_the_cloud)
+        self.assertEqual(of_the_cloud,
+                         verbs & {*dir(nova.Cloud), *dir(ovn.Cloud)})
+        self.assertEqual(14,
+                         len(histories.batches(generator.generate(0, 350))))
 
     def test_printed_history_is_read_back(self):
         test = dataclasses.replace(ROUTED, expected=('no stall',), name='x')

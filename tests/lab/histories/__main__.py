@@ -2,6 +2,7 @@
 
 Prints each history in which it is worse, and then exits 1. Saved to a FILE,
 that is a test: it is played on the text alone, and its expectations checked.
+A FILE that expects nothing is compared with stock.
 """
 
 import argparse
@@ -16,6 +17,10 @@ from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.processes import boot
 from neutron_segdel.lab.processes import launcher
+from neutron_segdel.lab.sources import releases
+from neutron_segdel.patch import inspection
+from neutron_segdel.patch import topics
+from neutron_segdel.verdicts import verdict
 from tests import base
 from tests.lab.histories import agents
 from tests.lab.histories import generator
@@ -24,6 +29,7 @@ from tests.lab.histories import nova
 from tests.lab.histories import ovn
 from tests.lab.histories import search as searches
 from tools import patch_texts
+from tools import pypi_trees
 
 CLOUDS = {'agents': agents.Cloud, 'nova': nova.Cloud, 'ovn': ovn.Cloud}
 # Of the generated histories. With fewer, finding no harm means little.
@@ -34,11 +40,16 @@ def parse_arguments(words):
     parser = argparse.ArgumentParser(f'python -m {__package__}',
                                      description=__doc__)
     parser.add_argument('files', metavar='FILE', nargs='*', type=pathlib.Path)
-    parser.add_argument('--neutron', choices=('25.2.3', '29.0.0'),
+    parser.add_argument('--neutron', choices=('24.2.2', '25.2.3', '29.0.0'),
                         default='29.0.0')
     parser.add_argument('--with', dest='backend', choices=CLOUDS,
                         default='agents')
     parser.add_argument('--text', choices=patch_texts.ALL, default='patched')
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument('--commit', metavar='NAME', action='append', default=[],
+                      help='play only that commit, with those that it needs')
+    part.add_argument('--each-set', metavar='TOPIC', choices=topics.ALL,
+                      help="play each set that export gives of today's topic")
     parser.add_argument('--seed', type=int, default=0)
     parser.add_argument('--count', type=int,
                         help='of histories; default: 250, or none with a FILE')
@@ -57,16 +68,35 @@ def parse_arguments(words):
     return args
 
 
+def texts_to_play(args):
+    of = inspection.Inspection(pypi_trees.fetch(args.neutron)).range
+    if not args.each_set:
+        text = f'{args.text}:{",".join(args.commit)}'.removesuffix(':')
+        patch_texts.commits(of, text)
+        return [text]
+    if not (texts := patch_texts.every_set(of, args.each_set)):
+        raise errors.SegdelError(
+            f'the topic {args.each_set} is not for Neutron {args.neutron}')
+    return texts
+
+
 def work(cloud, args):
-    if args.records:
-        args.records.mkdir(parents=True, exist_ok=True)
-    search = searches.Search(cloud, args.text, args.records)
-    for history in search.failures(args.tests):
+    records = args.records or cloud.lab.logs / 'records'
+    records.mkdir(parents=True, exist_ok=True)
+    return verdict.worst([judge(searches.Search(cloud, text, records), args)
+                          for text in texts_to_play(args)])
+
+
+def judge(search, args):
+    print(f'# {search.text}', flush=True)
+    for history in search.failures(
+            [test for test in args.tests if test.expected]):
         print(history, end='\n\n', flush=True)
         if args.shrink:
             print(searches.shrink(history, search.still_harmful), end='\n\n')
-    for history in search.explore(generator.generate(args.seed, args.count,
-                                                     args.backend)):
+    for history in search.explore([
+            *(test for test in args.tests if not test.expected),
+            *generator.generate(args.seed, args.count, args.backend)]):
         if args.shrink:
             history = searches.shrink(history, search.still_harmful)
         print(history, end='\n\n', flush=True)
@@ -92,6 +122,11 @@ def run(spec, command, logs):
 def main():
     args = parse_arguments(sys.argv[1:])
     spec = specs.Spec(args.neutron, 'stock', CLOUDS[args.backend].EXTRAS)
+    if args.neutron not in releases.RELEASES:
+        spec = specs.Spec(state='stock', extras=spec.extras,
+                          tree=str(pypi_trees.fetch(args.neutron)))
+    # A bad name is refused before a lab starts.
+    texts_to_play(args)
     launcher.check(spec)
     logs = launcher.new_log_folder()
     os.environ['PYTHONPATH'] = str(base.CHECKOUT)

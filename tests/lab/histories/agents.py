@@ -11,6 +11,7 @@ import psutil
 from neutron_segdel.lab import places
 from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import dhcp
+from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
 from tests.lab.histories import cloud
 from tests.lab.histories import history
@@ -29,6 +30,7 @@ dnsmasq_config_file = {dnsmasq}
 """
 # What an operator may have in that file.
 DNSMASQ = {'plain': '', 'no-dns': 'port=0\n'}
+LONG_AGO = '2000-01-01'
 
 
 def _read_if_open(fdinfo):
@@ -39,6 +41,26 @@ def _read_if_open(fdinfo):
 
 class Cloud(cloud.Cloud):
     EXTRAS = ('second-host',)
+    SHORTCUTS = (
+        # Stock tries for five minutes to start a dnsmasq that cannot start,
+        # and the other networks wait.
+        ('agent/linux/dhcp.py',
+         r'common_utils\.wait_until_true\(self\._enable, timeout=300\)',
+         'if not (self._enable() or self._enable()): '
+         'raise common_utils.WaitTimeout()'),
+        # pyroute2 forks for each call in a namespace: a quarter of the CPU.
+        ('privileged/agent/linux/ip_lib.py',
+         r'return \w+\.NetNS\(namespace, flags=0, libc=.*',
+         """with open('/proc/thread-self/ns/net') as home:
+            netns.setns(namespace, 0, priv_linux.get_cdll())
+            try:
+                return iproute.IPRoute()
+            finally:
+                netns.setns(home.fileno(), 0, priv_linux.get_cdll())"""),
+        # Look for dead agents often, however long one may be silent.
+        ('db/agentschedulers_db.py',
+         r'interval = max\(cfg\.CONF\.agent_down_time // 2, 1\)',
+         'interval = 3'))
     agent_hosts = tuple(PHYSNETS)
 
     def __init__(self, spec, logs):
@@ -76,6 +98,7 @@ class Cloud(cloud.Cloud):
     def reset(self):
         self.setup = {'text': self.text, 'metadata': 'off', 'dnsmasq': 'plain'}
         self.physnets, self.killed = PHYSNETS.copy(), set()
+        self.dead = set()
         self.agent_ids = {each['host']: each['id'] for each in self.get(
             'agents', f'binary={dhcp.BINARY}')}
         for host in PHYSNETS:
@@ -89,6 +112,7 @@ class Cloud(cloud.Cloud):
                                 if not view.network.is_over])
         # A shrunk history may have lost the step that undoes these.
         self.killed.clear()
+        self.dead.clear()
         self.take(*(f'enable {each["host"]}'
                     for each in self.get('agents', 'admin_state_up=false')))
 
@@ -109,8 +133,21 @@ class Cloud(cloud.Cloud):
     def kill(self, host):
         self.killed.add(host)
 
+    def die(self, host):
+        """Kill its DHCP agent for so long that its networks fail over."""
+        self.kill(host)
+        self.dead.add(host)
+
     def start(self, host):
         self.killed.discard(host)
+        self.dead.discard(host)
+
+    def agents_per_network(self, count):
+        self.wanted.agents_per_network = count
+
+    def name_of(self, host):
+        """With one agent a network, the scheduler's choice is by chance."""
+        return 'a host' if self.wanted.agents_per_network == '1' else host
 
     def disable(self, host, is_up=False):
         self.request('PUT', f'agents/{self.agent_ids[host]}',
@@ -136,6 +173,24 @@ class Cloud(cloud.Cloud):
             elif self._agents.get(host) != self.setup:
                 self._stop_agent(host)
                 self._start_agent(host)
+        for host in self.dead:
+            self._fail_over(host)
+
+    def _fail_over(self, host):
+        key = self.agent_ids[host]
+
+        def is_emptied():
+            # Each time, as a last report may have been on its way.
+            base.query('UPDATE agents SET heartbeat_timestamp = %s, '
+                       'started_at = %s WHERE id = %s', LONG_AGO, LONG_AGO,
+                       key)
+            # Neutron leaves the networks where no other agent lives.
+            return self.dead == set(PHYSNETS) or not base.query(
+                'SELECT 1 FROM networkdhcpagentbindings '
+                'WHERE dhcp_agent_id = %s', key)
+
+        self.lab.wait_for(neutron.NAME, f'the networks of {host} to fail over',
+                          is_emptied, 0.5)
 
     def _set_physnets(self, host, physnets):
         nodes = self.lab.topology.nodes
@@ -162,7 +217,7 @@ class Cloud(cloud.Cloud):
             forced=setup['metadata'] == 'forced',
             isolated=setup['metadata'] == 'isolated',
             dnsmasq=self.lab.write('dnsmasq.conf', DNSMASQ[setup['dnsmasq']]))
-        texts.write(setup['text'])
+        texts.write(setup['text'], self.SHORTCUTS)
         dhcp.start(self.lab, self.lab.hosts[host])
 
     def _remove_leftovers(self, host):

@@ -7,6 +7,7 @@ from neutron_segdel.lab import runtime
 from neutron_segdel.lab import services
 from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import neutron
+from tests.lab.histories import player
 from tests.lab.histories import texts
 
 
@@ -15,16 +16,19 @@ class Wanted:
     servers: str
     scheduling: str = 'automatic'
     switches: str = 'per-network'
+    agents_per_network: str = '2'
 
 
 class Cloud:
     EXTRAS = ()
+    SHORTCUTS = ()
+    PLAYER = player.Player
     SERVER_SETTINGS = """\
 [DEFAULT]
 # Or a killed agent would count as dead in one run, and not in a quicker one.
 agent_down_time = 3600
 network_auto_schedule = {automatic}
-send_events_interval = 1
+dhcp_agents_per_network = {agents_per_network}
 [ovn]
 logical_switch_per_vlan_segment = {per_segment}
 """
@@ -38,7 +42,8 @@ logical_switch_per_vlan_segment = {per_segment}
             *services.select(spec), runtime.Service(
                 'settings', lambda lab: None, settings=self.settings)])
         self.session = keystone.session()
-        self._running = dataclasses.replace(self.wanted)
+        # They were started without the shortcuts.
+        self._running = None
 
     def request(self, method, path, body=None):
         return self.session.request(f'{neutron.URL}/v2.0/{path}', method,
@@ -75,7 +80,7 @@ logical_switch_per_vlan_segment = {per_segment}
 
     def take(self, *steps):
         for verb, *words in map(str.split, steps):
-            getattr(self, verb)(*words)
+            getattr(self, verb.replace('-', '_'))(*words)
         self.restart_what_differs()
 
     def servers(self, text):
@@ -90,18 +95,22 @@ logical_switch_per_vlan_segment = {per_segment}
         self.wanted.switches = setting
 
     def restart_what_differs(self):
-        lab = self.lab
         if self._running != self.wanted:
-            lab.kill(neutron.NAME)
-            if not lab.source.has_neutron_server:
-                lab.kill(f'{neutron.NAME}-rpc-server')
-            texts.write(self.wanted.servers)
-            self._configure_servers()
-            neutron.start(lab)
-            neutron.publish_api(lab)
-            self._running = dataclasses.replace(self.wanted)
+            self.restart_servers()
+
+    def restart_servers(self):
+        lab = self.lab
+        [controller] = lab.topology.controllers
+        for name in {controller.name, *neutron.programs(lab, controller)}:
+            lab.kill(name)
+        texts.write(self.wanted.servers, self.SHORTCUTS)
+        self._configure_servers()
+        neutron.start(lab)
+        neutron.publish_api(lab)
+        self._running = dataclasses.replace(self.wanted)
 
     def _configure_servers(self):
         self.settings['neutron/neutron.conf'] = self.SERVER_SETTINGS.format(
             automatic=self.wanted.scheduling == 'automatic',
+            agents_per_network=self.wanted.agents_per_network,
             per_segment=self.wanted.switches == 'per-segment')

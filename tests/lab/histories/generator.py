@@ -4,15 +4,18 @@ import random
 
 from tests.lab.histories import history as histories
 
-BATCH = 25
 HOSTS = ('lab', 'lab', 'second')
 # The steps before the first network, and those that come between a network's.
 PLOTS = (
     ((), ('servers stock', 'agents stock')),
+    # The only agent of each network dies, and another can take some over.
+    (('agents-per-network 1', 'map second physnet0', 'die second'),
+     ('start second, die lab', 'start lab')),
     ((), ('kill HOST', 'start HOST')),
     (('servers stock', 'agents stock'), ('servers patched', 'agents patched')),
     ((), ('agents patched',)),
     ((), ('map lab physnet3',)),
+    (('agents-per-network 1',), ('die HOST', 'start HOST')),
     (('servers stock', 'agents stock'), ('agents patched', 'servers patched')),
     ((), ('disable HOST', 'enable HOST')),
     ((), ('agents stock', 'servers stock')),
@@ -26,16 +29,20 @@ PLOTS = (
 METADATA = ('off', 'forced', 'isolated')
 DNSMASQ = ('plain', 'plain', 'plain', 'plain', 'no-dns')
 NOVA_PLOTS = (
-    ((), ('servers patched',)),
-    (('compute second absent',), ('compute second present', 'servers stock')),
+    (('workers used',), ('down nova', 'up nova')),
+    (('zone lab', 'zone second'), ('workers used',)),
+    (('compute second absent', 'workers used'),
+     ('compute second present', 'servers stock')),
     (('servers stock',), ('servers patched', 'map lab physnet3')),
-    ((), ('unmap lab physnet2', 'map second physnet2')),
+    ((), ('unmap lab physnet2', 'down placement',
+          'map second physnet2, up placement')),
 )
 OVN_PLOTS = (
-    (('switches per-segment',), ('servers patched',)),
-    ((), ('servers stock',)),
-    (('switches per-segment',), ('servers stock',)),
-    (('switches per-segment', 'servers stock'), ('servers patched',)),
+    (('switches per-segment',), ('servers patched', 'maintain')),
+    ((), ('maintain', 'servers stock')),
+    (('switches per-segment',), ('servers stock, maintain',)),
+    (('switches per-segment', 'servers stock'),
+     ('servers patched, maintain',)),
 )
 
 
@@ -43,24 +50,24 @@ def generate(seed, count, backend='agents'):
     """As many batches in a row as there are plots have every one."""
     plots, kind = {'agents': (PLOTS, Network), 'ovn': (OVN_PLOTS, OvnNetwork),
                    'nova': (NOVA_PLOTS, NovaNetwork)}[backend]
-    for number, start in enumerate(range(0, count, BATCH)):
-        dice, turn = random.Random(f'{seed}/{number}'), seed + number
+    for number, start in enumerate(range(0, count, kind.BATCH)):
+        turn = seed + number
+        dice = random.Random(turn)
         before, between = plots[turn % len(plots)]
         host = dice.choice(HOSTS)
         if backend == 'agents':
             before += (f'metadata {METADATA[turn % len(METADATA)]}',
                        f'dnsmasq {DNSMASQ[turn % len(DNSMASQ)]}')
         flats = histories.FLAT_PHYSNETS
-        for index in range(start, min(start + BATCH, count)):
-            network = kind(dice, flats)
+        for index in range(min(kind.BATCH, count - start)):
+            network = kind(dice, flats, before)
             steps = [*before, *network.beginning()]
             for step in between:
                 steps += [*network.changes(),
-                          *step.replace('HOST', host).split(', ')]
-                if 'drain' in step:
-                    steps += network.new_demand()
+                          *step.replace('HOST', host).split(', '),
+                          *network.reaction(step)]
             history = histories.History((*steps, *network.changes()),
-                                        name=f'seed {seed}, history {index}')
+                                        name=f'seed {turn}, history {index}')
             flats -= history.flat_segments
             yield history
 
@@ -68,14 +75,15 @@ def generate(seed, count, backend='agents'):
 class Network:
     """Knows just enough of a network to draw steps that mostly succeed."""
 
+    BATCH = 25
     PLACES = {'physnet0': 6, 'physnet2': 6, 'physnet3': 5, 'flat': 2,
               'vxlan': 1}
     KINDS = {'ipv4': 7, 'dhcpv6': 2, 'stateless': 0.5, 'slaac': 0.5,
              'no-pool': 0.5}
 
-    def __init__(self, dice, flats):
-        self.dice, self.flats = dice, flats
-        self.is_routed = dice.random() < 0.8
+    def __init__(self, dice, flats, cloud_steps):
+        self.dice, self.flats, self.cloud_steps = dice, flats, cloud_steps
+        self.is_routed = dice.random() < 0.7
         self.is_up = True
         self.segments, self.subnets, self.names = {}, {}, 0
 
@@ -86,7 +94,12 @@ class Network:
         count = self.draw({2: 2, 3: 2, 1: 1} if self.is_routed
                           else {1: 3, 2: 1})
         return [*(step for _ in range(count) for step in self.add_segment()),
+                *self.reserve_port() * (self.dice.random() < 0.1),
                 *self.add_subnet()]
+
+    def reaction(self, cloud_step):
+        """The steps that put a step of the cloud to the test."""
+        return self.new_demand() if 'drain' in cloud_step else []
 
     def changes(self):
         return [step for _ in range(self.draw({0: 1, 1: 3, 2: 2}))
@@ -99,7 +112,8 @@ class Network:
 
     def moves(self):
         moves = {self.add_subnet: 7, self.add_segment: 0.5, self.drain: 4,
-                 self.host: 1, self.toggle_network: 0.5}
+                 self.host: 1, self.toggle_network: 0.5, self.rename: 1,
+                 self.use_port: 2, self.reserve_port: 0.5}
         if self.subnets:
             moves.update({self.delete_subnet: 2, self.replace_subnet: 4,
                           self.toggle_dhcp: 2, self.add_route: 1,
@@ -109,7 +123,7 @@ class Network:
         if len(self.segments) == 1:
             moves[self.change_vlan] = 0.5
             if len(self.subnets) == 1 and not self.is_routed:
-                moves[self.give_segment] = 10
+                moves[self.give_segment] = 25
         return moves
 
     def new_demand(self):
@@ -180,7 +194,17 @@ class Network:
         [name], [segment] = self.subnets, self.segments
         self.subnets[name] = segment, self.subnets[name][1]
         self.is_routed = True
-        return [f'give-segment {name} {segment}']
+        return [f'give-segment {name} {segment}',
+                *self.draw({self.use_port: 2, self.rename: 1, list: 1})()]
+
+    def use_port(self):
+        return ['use-port']
+
+    def reserve_port(self):
+        return ['reserve-port']
+
+    def rename(self):
+        return ['rename']
 
     def add_route(self):
         return [f'add-route {self.any_subnet()}']
@@ -207,7 +231,7 @@ class OvnNetwork(Network):
 
     def moves(self):
         return {**super().moves(), self.drain: 0, self.host: 0,
-                self.delete_port: 0, self.add_segment: 2,
+                self.delete_port: 0, self.reserve_port: 0, self.add_segment: 2,
                 self.retire_segment: 5 * bool(self.segments)}
 
     def retire_segment(self):
@@ -224,34 +248,60 @@ class OvnNetwork(Network):
 class NovaNetwork(OvnNetwork):
     """With what an operator does by hand."""
 
+    BATCH = 20
     PLACES = {'physnet0': 1, 'physnet2': 1, 'physnet3': 1}
-    KINDS = {'ipv4': 5, 'no-pool': 4, 'dhcpv6': 1}
+    KINDS = {'ipv4': 8, 'no-pool': 3, 'dhcpv6': 1}
 
-    def __init__(self, dice, flats):
-        super().__init__(dice, flats)
+    def __init__(self, dice, flats, cloud_steps):
+        super().__init__(dice, flats, cloud_steps)
         self.is_routed = True
 
     def beginning(self):
-        count = self.draw({1: 2, 2: 1})
+        count = self.draw({1: 1, 2: 1})
         return [*(step for _ in range(count) for step in self.add_segment()),
                 *self.add_subnet(), *self.changes()]
+
+    def changes(self):
+        steps = super().changes()
+        return in_one_batch(steps) if self.dice.random() < 0.3 else steps
+
+    def reaction(self, cloud_step):
+        *_, verb, _ = cloud_step.split()
+        if verb == 'down':
+            return in_one_batch(self.change() + self.add_segment() +
+                                self.add_subnet())
+        return self.remake_subnet() if verb == 'up' and self.subnets else []
 
     def moves(self):
         if not self.segments:
             return {self.add_segment: 1}
         if not self.subnets:
             return {self.add_subnet: 1}
-        return {self.add_subnet: 5, self.delete_subnet: 3, self.by_hand: 5,
-                self.replace_subnet: 1, self.retire_segment: 0.5,
-                self.add_port: 4, self.drop_pool: 0.5}
+        return {self.add_subnet: 4, self.delete_subnet: 3, self.by_hand: 5,
+                self.remake_subnet: 4, self.retire_segment: 0.5,
+                self.add_port: 3, self.drop_pool: 0.5}
+
+    def remake_subnet(self):
+        """Replace the newest subnet by an IPv4 one on the same segment."""
+        old, (segment, _) = self.subnets.popitem()
+        self.subnets[new := self.new_name('subnet')] = segment, 'on'
+        return [f'delete-subnet {old}', f'add-subnet {new} ipv4 {segment} on']
 
     def by_hand(self):
         verb = self.draw({'own-aggregate': 4, 'reserve': 2,
-                          'lose-aggregate': 1})
-        return [f'{verb} {self.subnets[self.any_subnet()][0]}']
+                          'lose-aggregate': 1,
+                          'join-zone': 20 * ('zone lab' in self.cloud_steps)})
+        segment, _ = list(self.subnets.values())[-1]
+        # What the operator has made is at risk when the last subnet goes.
+        return [f'{verb} {segment}',
+                *self.dice.choice([self.remake_subnet, list])()]
 
     def add_port(self):
         return [f'add-port {self.any_subnet()}']
 
     def drop_pool(self):
         return [f'drop-pool {self.any_subnet()}']
+
+
+def in_one_batch(steps):
+    return ['hold-reports', *steps, 'send-reports'] if steps else []

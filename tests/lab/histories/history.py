@@ -5,7 +5,8 @@ import dataclasses
 # These act on every network at once. Cloud has a method for each.
 CLOUD_VERBS = ('servers', 'agents', 'scheduling', 'metadata', 'kill', 'start',
                'disable', 'enable', 'map', 'unmap', 'dnsmasq', 'compute',
-               'switches')
+               'switches', 'die', 'agents-per-network', 'down', 'up', 'zone',
+               'workers', 'maintain')
 # A physnet can have one flat network, so the lab maps this many for them.
 FLAT_PHYSNETS = 6
 FLAT = tuple(f'flat{index}' for index in range(FLAT_PHYSNETS))

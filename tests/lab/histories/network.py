@@ -11,7 +11,7 @@ HOST_ROUTES = {4: '203.0.113.0/24', 6: '2001:db8:ffff::/64'}
 
 @dataclasses.dataclass
 class Record:
-    # The HTTP status of each step, or 0 for one that had nothing to act on.
+    # The HTTP status of each step, or 0 for one that made no request.
     statuses: list = dataclasses.field(default_factory=list)
     # What works at the end, and what is wrong.
     good: list = dataclasses.field(default_factory=list)
@@ -32,13 +32,15 @@ class Network:
         self.is_over = False
         # What the operator has made in Nova and Placement, by segment.
         self.racks, self.reserves = {}, set()
+        self.holds_reports = False
 
     def take(self, step):
         verb, *words = step.split()
         try:
             if not self.id and verb != 'add-segment':
                 raise Missing
-            status = getattr(self, verb.replace('-', '_'))(*words).status_code
+            response = getattr(self, verb.replace('-', '_'))(*words)
+            status = 0 if response is None else response.status_code
         except Missing:
             status = 0
         self.record.statuses.append(status)
@@ -46,11 +48,14 @@ class Network:
     def list(self, kind, query=''):
         return self.cloud.get(kind, f'network_id={self.id}&{query}')
 
+    def delete_clients(self):
+        for port in self.list('ports', 'name=client'):
+            self.cloud.request('DELETE', f'ports/{port["id"]}')
+
     def delete(self):
         self.is_over = True
         if self.id:
-            for port in self.list('ports', 'name=client'):
-                self.cloud.request('DELETE', f'ports/{port["id"]}')
+            self.delete_clients()
             self.cloud.request('DELETE',
                                f'networks/{self.id}').raise_for_status()
 
@@ -117,25 +122,57 @@ class Network:
                 'fixed_ips': [{'ip_address': str(address)}]})
         raise Missing
 
+    def use_port(self):
+        """Create a port and delete it, as a server that comes and goes."""
+        response = self._create('port', 'port', {'security_groups': []})
+        if response.ok:
+            return self.cloud.request('DELETE', f'ports/{self.ids["port"]}')
+        return response
+
+    def reserve_port(self):
+        """Make a DHCP port with no address, for an agent to adopt."""
+        return self._create('port', 'port', {
+            'device_owner': 'network:dhcp', 'device_id': 'reserved_dhcp_port',
+            'fixed_ips': []})
+
+    def rename(self):
+        return self._update('network', self.id, name=str(uuid.uuid4()))
+
+    def hold_reports(self):
+        """What Neutron tells Nova of the next steps goes in one batch."""
+        self.holds_reports = True
+
+    def send_reports(self):
+        self.holds_reports = False
+
+    def join_zone(self, name):
+        """Put a segment's provider in the availability zone of its hosts."""
+        for segment in self.list('segments', f'id={self._id(name)}'):
+            for host in self.cloud.reaching(segment) & set(self.cloud.zones):
+                self._nova.make_provider(segment['id'], segment['id'])
+                return self._nova.set_aggregates(segment['id'],
+                                                 [self.cloud.zones[host]])
+        raise Missing
+
     def own_aggregate(self, name):
         for segment in self.list('segments', f'id={self._id(name)}'):
-            self.racks[name] = rack, hosts = (f'rack-{uuid.uuid4()}',
-                                              self.cloud.reaching(segment))
-            return self.cloud.nova.put_in_a_rack(segment['id'], rack, hosts)
+            rack, hosts = f'rack-{uuid.uuid4()}', self.cloud.reaching(segment)
+            response = self._nova.put_in_a_rack(segment['id'], rack, hosts)
+            self.racks[name] = rack, hosts
+            return response
         raise Missing
 
     def lose_aggregate(self, name):
         aggregate = f'Neutron segment id {self._id(name)}'
-        if not self.cloud.nova.aggregate(aggregate):
+        if not self._nova.aggregate(aggregate):
             raise Missing
-        return self.cloud.nova.delete_aggregate(aggregate)
+        return self._nova.delete_aggregate(aggregate)
 
     def reserve(self, name):
-        if name in self.reserves or not self.cloud.nova.inventory(
-                self._id(name)):
+        if name in self.reserves or not self._nova.inventory(self._id(name)):
             raise Missing
         self.reserves.add(name)
-        return self.cloud.nova.reserve(self._id(name), self.RESERVE)
+        return self._nova.reserve(self._id(name), self.RESERVE)
 
     def set_network(self, state):
         return self._update('network', self.id, admin_state_up=state == 'up')
@@ -156,6 +193,12 @@ class Network:
         for port in self.list('ports', f'binding:host_id={host}'):
             self.cloud.request('DELETE', f'ports/{port["id"]}')
         return self.cloud.request('GET', f'networks/{self.id}?fields=id')
+
+    @property
+    def _nova(self):
+        if self.cloud.outages:
+            raise Missing
+        return self.cloud.nova
 
     def _hosted(self, host):
         return f'agents/{self.cloud.agent_ids[host]}/dhcp-networks'

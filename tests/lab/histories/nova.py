@@ -1,18 +1,37 @@
 """A cloud of two compute hosts, judged by where a server can boot."""
 
+import dataclasses
+
+from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.services import nova as compute
+from neutron_segdel.lab.services import placement
 from tests.lab.histories import agents
+from tests.lab.histories import reports
 from tests.lab.inside import base
 from tests.lab.inside import nova
 
 # One network in so many gets a real server, to check the reading of Placement.
 BOOTED = 5
+APIS = {'nova': compute, 'placement': placement}
 
 
 class Cloud(agents.Cloud):
     EXTRAS = ('second-host', 'nova')
+    SHORTCUTS = (*agents.Cloud.SHORTCUTS, reports.SHORTCUT)
+    PLAYER = reports.Player
+
+    def __init__(self, spec, logs):
+        super().__init__(spec, logs)
+        # Each worker has batches of its own.
+        controllers = self.lab.topology.controllers
+        controllers[0] = dataclasses.replace(controllers[0], api_workers=1)
+        self.outages = set()
 
     def reset(self):
         super().reset()
+        reports.WAITING.mkdir(exist_ok=True)
+        self.zones, self.workers_are_used = {}, False
+        self.servers('patched')
         # DHCP plays no part in scheduling, and would take most of the time.
         self.killed.update(agents.PHYSNETS)
         # Its catalog may be from before Nova was up.
@@ -25,6 +44,33 @@ class Cloud(agents.Cloud):
         base.query('UPDATE nova.services SET host = %s WHERE host = %s',
                    *names)
 
+    def down(self, service):
+        self.outages.add(service)
+        self.lab.kill(service)
+
+    def up(self, service):
+        if service in self.outages:
+            self.outages.remove(service)
+            APIS[service].serve_api(self.lab)
+            keystone.wait_for_api(self.lab, service, APIS[service].PORT)
+
+    def zone(self, host):
+        """Put the host in an availability zone, and keep a server on it."""
+        self.zones[host] = self.nova.zone_with_a_server(host)
+
+    def workers(self, state):
+        """A ``used`` one has deleted a network, so stock reports all twice."""
+        self.workers_are_used = state == 'used'
+        self.servers(self.wanted.servers)
+
+    def restart_servers(self):
+        super().restart_servers()
+        if self.workers_are_used:
+            made = self.request('POST', 'networks', {'network': {}}).json()
+            self.request('DELETE', f'networks/{made["network"]["id"]}'
+                         ).raise_for_status()
+            reports.send(self.lab)
+
     def reaching(self, segment):
         return {host for host, physnets in self.physnets.items()
                 if segment['physical_network'] in physnets}
@@ -32,8 +78,11 @@ class Cloud(agents.Cloud):
     def observe(self, networks, pool, wait_for_rest):
         for host in self.physnets:
             self.compute(host, 'present')
+        for service in APIS:
+            self.up(service)
         allowed = list(pool.map(self._note_boots, networks))
         list(pool.map(self._boot, networks[::BOOTED], allowed[::BOOTED]))
+        reports.send(self.lab)
 
     def _note_boots(self, network):
         """Return the hosts that Nova's filter passes, if it is routed."""

@@ -19,7 +19,7 @@ class View:
 
     def __init__(self, network):
         self.network, self.record = network, network.record
-        self.segments = network.list('segments')
+        self.cloud, self.segments = network.cloud, network.list('segments')
         self.subnets = {each['id']: each for each in network.list('subnets')}
         self.served = [each for each in self.subnets.values()
                        if each['enable_dhcp']]
@@ -48,6 +48,7 @@ class View:
                                    'address': address, **way_in}
 
     def note_answers(self, host, subnet, facts):
+        host = self.cloud.name_of(host)
         names = {**DESTINATIONS, **{each['cidr']: each['name']
                                     for each in self.subnets.values()}}
         for fact in facts:
@@ -66,7 +67,7 @@ class View:
         for port in self.network.list('ports', 'device_owner=network:dhcp'):
             if port['device_id'] == 'reserved_dhcp_port':
                 continue
-            host = port['binding:host_id']
+            host = self.cloud.name_of(port['binding:host_id'])
             subnets = [self.subnets[ip['subnet_id']]
                        for ip in port['fixed_ips']]
             if {each['segment_id'] for each in subnets} - {
@@ -78,7 +79,8 @@ class View:
     def note_processes(self, host):
         wanted = {subnet['segment_id'] for subnet in self.served}
         if len(_processes('dnsmasq', host, self.network)) > len(wanted):
-            self.record.bad.append(f'idle dnsmasq on {host}')
+            self.record.bad.append(
+                f'idle dnsmasq on {self.cloud.name_of(host)}')
 
 
 def _way_in(segment, physnets, switch_ports):
@@ -123,4 +125,5 @@ def note_leftovers(cloud, deleted):
             left = [program for program in ('dnsmasq', 'haproxy')
                     if _processes(program, host, network)]
             left += ['namespace'] * (f'qdhcp-{network.id}' in namespaces)
-            network.record.bad += [f'{name} left on {host}' for name in left]
+            network.record.bad += [f'{name} left on {cloud.name_of(host)}'
+                                   for name in left]

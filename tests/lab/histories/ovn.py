@@ -2,12 +2,39 @@
 
 import csv
 
+from neutron_segdel.lab import places
+from neutron_segdel.lab.services import neutron
 from tests.lab.histories import cloud
 from tests.lab.histories import observer
+from tests.lab.inside import base
+
+MAINTENANCE = 'plugins/ml2/drivers/ovn/mech_driver/ovsdb/maintenance.py'
+MAINTAIN = places.ROOT / 'maintain'
 
 
 class Cloud(cloud.Cloud):
     EXTRAS = ('ovn',)
+    # The worker's check runs when a history says so, not every five minutes.
+    SHORTCUTS = (
+        (MAINTENANCE, r'spacing=ovn_const\.DB_CONSISTENCY_CHECK_INTERVAL,',
+         'spacing=(1),'),
+        (MAINTENANCE, r'def check_for_inconsistencies\(self\):',
+         f"""def check_for_inconsistencies(self):
+        import os
+        if os.path.exists('{MAINTAIN}'):
+            self._check_now()
+            os.unlink('{MAINTAIN}')
+
+    def _check_now(self):"""))
+
+    def maintain(self):
+        """Have the maintenance worker mend what differs from Neutron."""
+        # It passes over what is less than a minute old.
+        base.query('UPDATE standardattributes '
+                   'SET created_at = created_at - INTERVAL 1 HOUR')
+        MAINTAIN.touch()
+        self.lab.wait_for(neutron.NAME, "OVN's maintenance worker",
+                          lambda: not MAINTAIN.exists())
 
     def _rows(self, table, *columns):
         listed = self.call('lab', 'ovn-nbctl', '--format=csv', '--data=bare',

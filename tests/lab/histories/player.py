@@ -9,10 +9,11 @@ from tests.lab.histories import network as networks
 from tests.lab.histories import rest
 
 RESTLESS = 'endless resyncs'
-CLIENT_THREADS = 3
 
 
 class Player:
+    CLIENT_THREADS = 3
+
     def __init__(self, cloud, batch):
         self.cloud, self.batch = cloud, batch
         flat_physnets = list(histories.FLAT)
@@ -28,7 +29,7 @@ class Player:
         self.cloud.begin(text, cloud_steps[:early])
         with contextlib.ExitStack() as stack:
             self.pool = stack.enter_context(
-                futures.ThreadPoolExecutor(CLIENT_THREADS))
+                futures.ThreadPoolExecutor(self.CLIENT_THREADS))
             self.logs = {
                 host: [stack.enter_context(path.open())
                        for path in self.cloud.agent_logs(host)]
@@ -59,13 +60,16 @@ class Player:
         if step and not network.is_over:
             network.take(step)
 
+    def delete(self, network):
+        network.delete()
+
     def living(self):
         return [each for each in self.networks if each.id and not each.is_over]
 
     def finish(self):
         self.cloud.observe(self.living(), self.pool, self.wait_for_rest)
         deleted = self.living()
-        list(self.pool.map(networks.Network.delete, deleted))
+        list(self.pool.map(self.delete, deleted))
         self.wait_for_rest()
         self.cloud.note_leftovers(deleted)
 
@@ -79,5 +83,6 @@ class Player:
 
         for host, key in rest.wait(self.cloud, self.logs, retire):
             if key in by_id:
-                by_id[key].record.bad.append(f'stall on {host}')
+                by_id[key].record.bad.append(
+                    f'stall on {self.cloud.name_of(host)}')
         self.cloud.tidy()

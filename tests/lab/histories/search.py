@@ -9,28 +9,25 @@ from neutron_segdel.console import progress
 from tests.lab.histories import checker
 from tests.lab.histories import history as histories
 from tests.lab.histories import network
-from tests.lab.histories import player
 
 
 class Search:
-    def __init__(self, cloud, text, saved=None):
-        """``saved`` is a folder that keeps stock's records between runs."""
+    def __init__(self, cloud, text, saved):
+        """``saved`` is a folder that keeps stock's records for other texts."""
         self.cloud, self.text, self.saved = cloud, text, saved
         self.counts = collections.Counter()
 
     def play(self, batch, text):
         with progress.step(f'{len(batch)} histories played on {text}'):
-            records = player.Player(self.cloud, batch).play(text)
+            records = self.cloud.PLAYER(self.cloud, batch).play(text)
         with self.cloud.lab.log('histories').open('a') as log:
             for history, record in zip(batch, records, strict=True):
                 print(history, f'# {text}: {record}\n', sep='\n', file=log)
         return records
 
     def play_on_stock_once(self, batch):
-        if not self.saved:
-            return self.play(batch, 'stock')
         spec = self.cloud.lab.spec
-        key = repr([spec.version, spec.extras, *(h.steps for h in batch)])
+        key = repr([spec.title, spec.extras, *(h.steps for h in batch)])
         path = self.saved / f'{hashlib.sha256(key.encode()).hexdigest()}.json'
         if not path.exists():
             path.write_text(json.dumps(list(map(

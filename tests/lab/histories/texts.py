@@ -5,29 +5,14 @@ import re
 from neutron_segdel.lab import places
 from tools import patch_texts
 
-SHORTCUTS = {
-    # Stock tries for five minutes to start a dnsmasq that cannot start, and
-    # the other networks wait.
-    'agent/linux/dhcp.py': (
-        r'common_utils\.wait_until_true\(self\._enable, timeout=300\)',
-        'if not (self._enable() or self._enable()): '
-        'raise common_utils.WaitTimeout()'),
-    # pyroute2 forks for each call in a namespace: a quarter of a run's CPU.
-    'privileged/agent/linux/ip_lib.py': (
-        r'return \w+\.NetNS\(namespace, flags=0, libc=.*',
-        """with open('/proc/thread-self/ns/net') as home:
-            netns.setns(namespace, 0, priv_linux.get_cdll())
-            try:
-                return iproute.IPRoute()
-            finally:
-                netns.setns(home.fileno(), 0, priv_linux.get_cdll())"""),
-}
 
+def write(text, shortcuts):
+    """Write it for whatever is started next.
 
-def write(text):
-    """For whatever is started next."""
+    ``shortcuts`` has a file of Neutron's, a pattern, and what replaces that.
+    """
     patch_texts.write(places.TREE, text)
-    for name, (pattern, shortcut) in SHORTCUTS.items():
+    for name, pattern, shortcut in shortcuts:
         path = places.TREE / 'neutron' / name
         if shortcut not in (code := path.read_text()):
             code, count = re.subn(pattern, shortcut, code)

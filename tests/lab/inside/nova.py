@@ -76,6 +76,16 @@ class Nova:
         self.make_provider(segment, name)
         return self.set_aggregates(segment, [rack['uuid']])
 
+    def zone_with_a_server(self, host):
+        """Return the UUID of the zone's aggregate, which is made once."""
+        name = f'zone-{host}'
+        if not self.aggregate(name):
+            zone = self._call('compute', 'POST', '/os-aggregates', {
+                'aggregate': {'name': name, 'availability_zone': name}})
+            self._act(zone.json()['aggregate'], 'add_host', [host])
+            assert self.start(host)['status'] == 'ACTIVE'
+        return self.aggregate(name)['uuid']
+
     def empty(self, name):
         aggregate = self.aggregate(name)
         self._act(aggregate, 'remove_host', aggregate['hosts'])
@@ -88,7 +98,8 @@ class Nova:
     def start(self, host=None, **network):
         key = self._call('compute', 'POST', '/servers', {
             'server': {'name': 'one', 'imageRef': topology.IMAGE,
-                       'flavorRef': topology.FLAVOR, 'networks': [network],
+                       'flavorRef': topology.FLAVOR,
+                       'networks': [network] if network else 'none',
                        **({'host': host} if host else {})}}
         ).json()['server']['id']
         return self._wait(f'/servers/{key}',
