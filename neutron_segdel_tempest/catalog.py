@@ -102,9 +102,7 @@ _TABLE: list[tuple[str, str, dict[str, Scenario]]] = [
             Scenario([ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT),
         'test_routed_dhcp_port_is_remade':
             Scenario([ROUTED, _ROUTED_DHCP, _VLAN], _DHCP_AGENT)}),
-    (INVENTORY, 'Nova may refuse every boot on a routed network', {
-        'test_inventory_counts_each_address_once':
-            Scenario([_ROUTED_IPV4], _PLACEMENT, networks=3),
+    (INVENTORY, "Nova may put no server on a segment's hosts", {
         'test_inventory_follows_the_last_subnet':
             Scenario([_ROUTED_IPV4], _PLACEMENT),
         'test_server_goes_to_the_segment_that_is_left':

@@ -105,11 +105,6 @@ class Cloud(fixtures.Fixture):
         return self.api.create_subnet(
             **self._routed_subnet_fields(segment), **fields)['subnet']
 
-    def create_routed_subnets(self, segments: list[Resource]) -> None:
-        self.api.create_bulk_subnets(subnets=[
-            {**self._routed_subnet_fields(segment), 'enable_dhcp': False}
-            for segment in segments])
-
     def create_port(self, network: Resource) -> Resource:
         return self.api.create_port(network_id=network['id'])['port']
 

@@ -1,4 +1,8 @@
-"""A server boots on each segment that has a subnet, and only on its hosts."""
+"""Nova's servers keep booting while a network's segments come and go.
+
+Each step waits until Neutron has reported the last. Reports that overlap can
+reach Nova in the wrong order, or not at all, with or without the patch.
+"""
 
 from tempest import config
 from tempest.lib import decorators
@@ -16,19 +20,14 @@ CONF = config.CONF
 
 class InventoryTest(base.SegmentTest):
 
-    @decorators.idempotent_id('3b0f5d7e-91c4-4a68-b2de-6f1a8c47e905')
-    def test_inventory_counts_each_address_once(self) -> None:
-        """A count that Placement refuses costs no other segment its boots."""
-        first, by_hand, last = (self.cloud.create_segmented_network()[1]
-                                for _ in range(3))
-        # With no inventory, there is nothing to add its addresses to.
-        inventory.make_bare_provider(self.os_admin, by_hand)
+    @classmethod
+    def is_serial_execution_requested(cls) -> bool:
+        # Another test's failed report would take ours in its batch with it.
+        return bool(CONF.segdel.nova and CONF.segdel.strict)
 
-        # In one request, so that one API worker reports them in one batch.
-        self.cloud.create_routed_subnets([first, by_hand, last])
-
-        self.assert_published(first, last)
-        self.boot(last, uuid=last['network_id'])
+    def setUp(self) -> None:
+        super().setUp()
+        inventory.wait_for_earlier_reports(self.os_admin)
 
     @decorators.idempotent_id('a7c2e914-5d3b-4f80-9e61-0b8d42f7c3a6')
     def test_inventory_follows_the_last_subnet(self) -> None:
@@ -38,6 +37,7 @@ class InventoryTest(base.SegmentTest):
         self.assert_published(segment)
 
         self.cloud.api.delete_subnet(old['id'])
+        self.assert_published(gone=segment)
         self.create_subnet(segment)
         self.assert_refused(segment, self.cloud.delete_segment(segment))
 

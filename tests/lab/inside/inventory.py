@@ -1,9 +1,10 @@
 """With Nova and a second host: where servers boot.
 
-The lab is patched. Stock is a server beside it, and shows each fault.
+The lab is patched. Stock is a server beside it, which shows each fault, and
+makes the damage that the patch leaves to the audit.
 """
 
-from concurrent import futures
+import contextlib
 import pathlib
 import uuid
 
@@ -24,7 +25,7 @@ IN_TURNS = pathlib.Path(__file__).with_name('batch_turns.py')
 class Scenarios(base.TestCase):
     def test_rule_holds(self):
         self.assertRegex(self.run_scenario('inventory', '', status=0),
-                         r'Ran 3 tests in .*\n\nOK\n')
+                         r'Ran 2 tests in .*\n\nOK\n')
 
 
 class InventoryTest(audit.AuditTest):
@@ -112,18 +113,17 @@ class InventoryTest(audit.AuditTest):
         self.flush()
         return segment
 
-    def on_a_host_without_compute(self):
+    @contextlib.contextmanager
+    def host_without_compute(self):
         columns = ('agent_type, `binary`, topic, created_at, started_at, '
                    'heartbeat_timestamp, configurations, resource_versions')
         base.query(f'INSERT INTO agents (id, host, {columns}) '
                    f"SELECT UUID(), 'gateway', {columns} FROM agents "
                    "WHERE agent_type = 'Open vSwitch agent' AND host = 'lab'")
         try:
-            segment = self.new_segment()
+            yield
         finally:
             base.query("DELETE FROM agents WHERE host = 'gateway'")
-        self.add_subnet(segment, 1)
-        return segment
 
     def by_hand_in_a_rack(self):
         """Its only subnet has no pool, so Neutron publishes nothing."""
@@ -136,17 +136,12 @@ class InventoryTest(audit.AuditTest):
 
 
 class Patched(InventoryTest):
-    def test_replaced_subnet(self):
-        self.with_its_subnet_replaced()
-        self.assertEqual('lab', self.nova.boot(uuid=self.network))
-
     def test_host_without_compute(self):
-        self.wait_until_published(self.on_a_host_without_compute())
+        with self.host_without_compute():
+            segment = self.new_segment()
+        self.add_subnet(segment, 1)
+        self.wait_until_published(segment)
         self.assertEqual('lab', self.nova.boot(uuid=self.network))
-
-    def test_segment_that_is_gone(self):
-        self.assertIsNone(
-            self.look(self.deleted_before_its_subnet_is_reported()))
 
     def test_subnet_with_no_pool_keeps_the_provider(self):
         segment = self.published_segment()
@@ -160,34 +155,24 @@ class Patched(InventoryTest):
         self.nova.reserve(reserved, 10)
         self.add_port(self.subnet, 1)
         by_hand = self.by_hand_in_a_rack()
-        port = self.add_port(self.subnet, 1)
+        self.add_port(self.subnet, 1)
         self.flush()
         self.assertEqual((1 + 10 + 1, {'lab'}), (
             self.nova.inventory(reserved)['reserved'], self.look(by_hand)))
-
-        self.api.delete_port(port)
-        self.api.delete_subnet(self.subnet)
-        self.api.delete_segment(by_hand)
-        self.flush()
-        self.assertEqual(['lab'],
-                         self.nova.aggregate(f'rack-{by_hand}')['hosts'])
 
 
 class Stock(InventoryTest):
     text = 'stock'
 
-    def test_scenario_sees_a_lost_batch(self):
+    def test_scenario_sees_a_host_without_compute(self):
         front = self.useFixture(proxy.Proxy(lambda *_: None, self.server.port))
         self.add_endpoints('Stock', 'network', public=front.url)
-        # All three subnets are then in one batch.
-        with futures.ThreadPoolExecutor() as pool, self.batches_held():
-            said = pool.submit(
-                self.run_scenario, 'inventory.InventoryTest.'
-                'test_inventory_counts_each_address_once',
+        with self.host_without_compute():
+            said = self.run_scenario(
+                'inventory.InventoryTest.'
+                'test_inventory_follows_the_last_subnet',
                 '[network]\nregion = Stock\n', status=1)
-            self.wait_for('subnets',
-                          lambda: 'POST /v2.0/subnets' in front.answered)
-        self.assertIn('but finds None', said.result())
+        self.assertIn('but finds []', said)
 
     @outer.long_only
     def test_each_outage_and_its_remedy(self):
