@@ -30,7 +30,7 @@ def text(commit: series.Commit) -> str:
         return ' '.join(script(field).split())
 
     base = listing.ranges_with(commit.name)[-1].base
-    subject, fault = commit.message.split('\n\n')[:2]
+    subject, fault = commit.message.replace('``', '').split('\n\n')[:2]
     if 'Order' in parts[-1]:
         steps = f'{script("Steps")}\n\nThe order matters. {prose("Order")}'
         how = ('This forces that order:\n'
@@ -42,14 +42,18 @@ def text(commit: series.Commit) -> str:
                + prose('Lab')).rstrip()
         if script('In-Lab'):
             how += f'\n\nIn that shell, first run:\n{script("In-Lab")}'
+    actual = prose('Actual')
+    if script('Logged'):
+        actual += f'\n\nNeutron logs:\n{script("Logged")}'
     return '\n\n'.join(f'{heading}:\n{body}' for heading, body in (
         ('Summary', prose('Fault')),
         ('High level description', ' '.join(fault.split())),
         ('Pre-conditions', prose('Given')),
         ('Step-by-step reproduction steps', steps),
         ('Expected output', prose('Expected')),
-        ('Actual output', prose('Actual')),
+        ('Actual output', actual),
         ('Version', f'Neutron {listing.releases(commit.name)}. The fix is '
                     f'"{subject}".'),
         ('Environment', 'A checkout of neutron-segdel-tempest, on Debian. '
-                        + how)))
+                        + how),
+        ('Perceived severity', prose('Severity'))))

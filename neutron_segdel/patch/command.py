@@ -64,6 +64,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help='export this commit, and those that it needs; repeatable')
     parser.add_argument('--bug', metavar='N', type=_bug_number,
                         help='give that commit "Closes-Bug: #N"')
+    parser.add_argument('--signoff', action='store_true',
+                        help='give each exported commit your "Signed-off-by"')
     parser.add_argument(
         '--to', metavar='FOLDER', type=pathlib.Path,
         help='export one file a commit there, and add them to its "series"')
@@ -91,7 +93,7 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise errors.SegdelError(
             f'--only goes with apply and export; leave it out, as '
             f'{args.action} is for the whole tree')
-    for flag in ('to', 'commit', 'bug'):
+    for flag in ('to', 'commit', 'bug', 'signoff'):
         if getattr(args, flag) and args.action != 'export':
             raise errors.SegdelError(
                 f'--{flag} goes with export; leave it out')
@@ -134,7 +136,8 @@ def _list(found: Optional[inspection.Inspection]) -> _Outcome:
 
 def _export(args: argparse.Namespace, found: inspection.Inspection,
             plan: applier.Plan) -> _Outcome:
-    mails = export.mails(plan, {args.commit[0]: args.bug} if args.bug else {})
+    mails = export.mails(plan, {args.commit[0]: args.bug} if args.bug else {},
+                         args.signoff)
     fields = report.document(found,
                              report.changed_files(plan.base, plan.result))
     lines = report.left_out_lines(found, plan.commits)

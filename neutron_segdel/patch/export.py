@@ -10,6 +10,7 @@ import subprocess
 from typing import Dict
 from typing import List
 from typing import Optional
+from typing import Tuple
 
 from neutron_segdel.console import errors
 from neutron_segdel.patch import applier
@@ -26,6 +27,8 @@ from neutron_segdel.patch import tree as trees
 # The first line by which git knows a mailbox of its own.
 SEPARATOR = f'From {"0" * 40} Mon Sep 17 00:00:00 2001'
 _OUR_FILE = re.compile(r'segdel-([a-z]+)-\d\d-([\w-]+)\.patch')
+# A name and a mail address.
+_Identity = Tuple[str, str]
 
 
 def plan_commits(found: inspection.Inspection, names: List[str],
@@ -76,18 +79,24 @@ def _require_wanted(found: inspection.Inspection, name: str,
             'out, or name another tree')
 
 
-def mails(plan: applier.Plan, bugs: Dict[str, str]) -> Dict[str, str]:
+def mails(plan: applier.Plan, bugs: Dict[str, str],
+          signs_off: bool) -> Dict[str, str]:
     """By file name. The diffs are made anew, so that they need no offset.
 
     ``bugs`` has, by a commit's name, the number of the bug that it closes.
     """
-    author, before = _author(plan.base.root), plan.base
+    identity, before = _author(plan.base.root), plan.base
+    author = email.utils.formataddr(identity)
     found: Dict[str, str] = {}
     for index, commit in enumerate(plan.commits, 1):
         after = before.apply(commit.diffs)
         number = 1 + list(map(_topic, found)).count(commit.topic)
         trailers = ({'Closes-Bug': f'#{bugs[commit.name]}'}
                     if commit.name in bugs else {})
+        # Neutron asks for these three, in this order.
+        trailers['Assisted-By'] = 'a language model'
+        if signs_off:
+            trailers['Signed-off-by'] = '{} <{}>'.format(*identity)
         # The same each time, so that a second export updates the review.
         trailers['Change-Id'] = 'I' + hashlib.sha256(
             f'{author} {commit.name}'.encode()).hexdigest()[:40]
@@ -121,7 +130,7 @@ def _topic(entry: str) -> Optional[str]:
     return match.group(1) if match else None
 
 
-def _author(root: pathlib.Path) -> str:
+def _author(root: pathlib.Path) -> _Identity:
     author = (_git_author(root, '-c', 'user.useConfigOnly=true') or
               _debian_author() or _git_author(root))
     if not author:
@@ -131,7 +140,7 @@ def _author(root: pathlib.Path) -> str:
     return author
 
 
-def _git_author(root: pathlib.Path, *options: str) -> Optional[str]:
+def _git_author(root: pathlib.Path, *options: str) -> Optional[_Identity]:
     try:
         identity = subprocess.run(
             ['git', *options, 'var', 'GIT_AUTHOR_IDENT'], cwd=str(root),
@@ -140,10 +149,10 @@ def _git_author(root: pathlib.Path, *options: str) -> Optional[str]:
     except (OSError, subprocess.CalledProcessError):
         return None
     name, address, _ = re.split(' <|> ', identity)
-    return email.utils.formataddr((name, address))
+    return name, address
 
 
-def _debian_author() -> Optional[str]:
+def _debian_author() -> Optional[_Identity]:
     full_name, given = (os.environb.get(name, b'').decode('utf-8', 'replace')
                         for name in (b'DEBFULLNAME', b'DEBEMAIL'))
     name, address = email.utils.parseaddr(given)
@@ -151,7 +160,7 @@ def _debian_author() -> Optional[str]:
         raise errors.SegdelError(
             'DEBEMAIL is no mail address; put a name that has a comma in '
             'double quotes, or in DEBFULLNAME')
-    return given and email.utils.formataddr((full_name or name, address))
+    return (full_name or name, address) if given else None
 
 
 def _file_diff(name: str, old: Optional[str], new: str) -> str:

@@ -34,6 +34,10 @@ def named(name: str) -> series.Commit:
         raise errors.SegdelError(
             f'{name} is a topic, which "export --only {name}" takes whole; '
             '"segdel patch list" names its commits')
+    if any(commit.name == name for commit in series.known()):
+        raise errors.SegdelError(
+            f'{name} is no longer a commit of its own; CHANGELOG.md says '
+            'which has its fix now, if any')
     near = [each for each in commits if name and name in each] or (
         difflib.get_close_matches(name, commits, n=1, cutoff=0.4))
     raise errors.SegdelError(

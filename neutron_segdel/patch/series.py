@@ -7,6 +7,7 @@ import re
 from typing import Iterable
 from typing import List
 from typing import NamedTuple
+from typing import Set
 from typing import Tuple
 
 from neutron_segdel.console import errors
@@ -73,11 +74,17 @@ def queued(of: ranges.Range, *only: str) -> List[Commit]:
 
 
 def with_needs(commits: List[Commit], names: Iterable[str]) -> List[Commit]:
-    """Those that are named, and all that they need, in their order."""
-    wanted = set(names)
-    for commit in reversed(commits):
-        if commit.name in wanted:
-            wanted.update(message.names(commit.message, 'Needs'))
+    """Those that are named, and all that they need, in their order.
+
+    A commit may need a later one, if it would do harm without it.
+    """
+    needs = {commit.name: message.names(commit.message, 'Needs')
+             for commit in commits}
+    wanted: Set[str] = set()
+    new = set(names)
+    while new:
+        wanted |= new
+        new = {need for name in new for need in needs.get(name, ())} - wanted
     return [commit for commit in commits if commit.name in wanted]
 
 

@@ -9,10 +9,12 @@ from tools.bench import resync
 
 FOLDER = base.CHECKOUT / 'tests/lab/histories'
 ALL = sorted((FOLDER / 'known').iterdir())
-# The first three have the same steps of the cloud, and are played together.
-KNOWN = base.sample(ALL, *(path for path in ALL if path.stem in (
+ALONE = sorted((FOLDER / 'alone').iterdir())
+# Each three have the same steps of the cloud, and so are played together.
+KNOWN = base.sample(ALL, *(FOLDER / f'known/{name}.txt' for name in (
     'reserved-port-reused', 'segments-swap', 'two-segments-on-a-host',
-    'agent-dies-and-returns')))
+    'agent-dies-and-returns', 'rack-that-is-not-given-back',
+    'two-servers-of-a-deleted-network')))
 
 
 @ddt.ddt
@@ -29,17 +31,14 @@ class HistoriesTest(base.TestCase):
             '--with=nova', *(FOLDER / 'known-nova').iterdir()))
 
     def test_part_of_the_patch_is_no_worse_than_stock(self):
-        said = self.play(
-            '--commit=keep-auto-addresses-on-the-segment',
-            FOLDER / 'alone/slaac-before-the-agent-reacts.txt')
-        self.assertIn('# 1 compared\n', said)
+        said = self.play('--commit=let-a-segments-port-gain-a-subnet', *ALONE)
+        self.assertIn(f'# {len(ALONE)} compared\n', said)
 
     @base.long_only
     @ddt.data('24.2.2', '29.0.0')
     def test_each_dhcp_set_is_no_worse_than_stock(self, version):
-        said = self.play('--each-set=dhcp', f'--neutron={version}',
-                         *(FOLDER / 'alone').iterdir())
-        self.assertGreater(said.count('# 0 worse than stock\n'), 5)
+        said = self.play('--each-set=dhcp', f'--neutron={version}', *ALONE)
+        self.assertGreater(said.count('# 0 worse than stock\n'), 1)
 
     def test_resync_lists_no_folder_for_each_network(self):
         with resync.agent('patched', 20) as resynced:

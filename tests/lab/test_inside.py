@@ -60,7 +60,8 @@ class InsideTest(base.TestCase):
     def test_ovn(self):
         self.run_inside(
             '--neutron 29.0.0 --with ovn', 'ovn.Check', 'ovn.DevStack',
-            'ovn.OneSwitch', 'audit.Healthy', 'ovn_teardown.Patched',
+            'ovn.OneSwitch', 'ovn.Maintenance', 'audit.Healthy',
+            'ovn_teardown.Patched',
             *base.sample(['ovn.SwitchPerSegment', 'ovn_teardown.Stock']))
 
     def test_nova_heat_and_a_second_host(self):

@@ -65,16 +65,17 @@ class ExportTest(RepositoryTest):
         self.assertIn('\nopenstack network set ', report)
         self.assertRegex(
             self.git('log', '--format=%B', 'stock..'),
-            r'^Refuse a new (?s:.*)segments\.\n\nCloses-Bug: #\d+\n'
-            r'Change-Id: I[0-9a-f]{40}\nSigned-off-by: .*\n+$')
+            r'^ml2: Reject (?s:.*)segments\.\n\nCloses-Bug: #\d+\n'
+            r'Assisted-By: a language model\nSigned-off-by: \S+ <\S+>\n'
+            r'Change-Id: I[0-9a-f]{40}\n+$')
         self.assertEqual({NEW_ID: 'yes'}, self.has())
 
     def test_only_the_named_commit_closes_the_bug(self):
         self.start()
         _, need, named = self.export('--commit', NAMES,
                                      '--bug=#42').stdout.split('\nSubject: ')
-        self.assertEqual([['Related-Bug', 'Change-Id'],
-                          ['Closes-Bug', 'Change-Id']],
+        self.assertEqual([['Related-Bug', 'Assisted-By', 'Change-Id'],
+                          ['Closes-Bug', 'Assisted-By', 'Change-Id']],
                          [re.findall(r'(?m)^([\w-]+): ', mail.split('---')[0])
                           for mail in (need, named)])
 
@@ -106,6 +107,16 @@ class ExportTest(RepositoryTest):
         self.call('quilt', 'push', '-a', '--fuzz=0', cwd=self.tree)
         self.assertEqual({guard.COMMIT, NAMES, RESTORE}, set(self.has()))
 
+    def test_folder_keeps_the_fix_of_a_commit_that_was_squashed(self):
+        self.start()
+        (folder := self.tree / 'patches').mkdir()
+        (folder / 'segdel-dhcp-01-keep-a-shared-namespace.patch').touch()
+        self.export('--commit=let-a-segments-port-gain-a-subnet', '--to',
+                    folder)
+        self.call('quilt', 'push', '-a', '--fuzz=0', cwd=self.tree)
+        self.assertIn('give-each-server-its-own-view', self.has())
+        self.assertEqual(4, len(list(folder.glob('*.patch'))))
+
     def test_edit_costs_only_the_commit_that_quotes_it(self):
         self.start()
         base.edit(self.tree / guard.FILE, 'still bound')
@@ -119,6 +130,7 @@ class ExportTest(RepositoryTest):
     @ddt.data(
         ('export DIR --commit name-the-blocking-prots', f'mean {NAMES}?'),
         ('report blocking', f'mean {NAMES}?'),
+        ('export DIR --commit replace-a-deleted-port', 'CHANGELOG.md'),
         ('report dhcp', '--only dhcp'),
         ('report', 'needs the NAME'),
         ('export', 'needs DIR'),
@@ -139,6 +151,11 @@ class ExportTest(RepositoryTest):
             report = self.segdel('patch', 'report', name).stdout
             self.assertNotRegex(report, r'(?m)^[A-Z][\w -]+:\n\n')
             self.assertLess(len(report.splitlines()[1]), 100)
+            self.assertRegex(report,
+                             r'\nPerceived severity:\n(High|Medium|Low)\n$')
+            if re.search(r'HTTP "?500|Error\b', report.partition(
+                    'Actual output:')[2]):
+                self.assertIn('\nTraceback (most recent call last):\n', report)
             self.call('bash', '-n', input=report.partition(
                 'steps:\n')[2].partition('\n\n')[0])
 
@@ -170,7 +187,7 @@ class RetireTest(RepositoryTest):
         return f'{name}={self.git("rev-parse", "HEAD").strip()}'
 
     @ddt.idata(base.every(2, [(guard.COMMIT, NEW_ID),
-                              (NEW_ID, 'keep-a-shared-namespace')]))
+                              (NEW_ID, 'pass-over-a-host-without-compute')]))
     def test_one_as_it_is_and_one_reworded(self, names):
         older = self.checkout('29.0.0', 'older', states.PATCHED)
         merges = [self.merge(name, name == NEW_ID) for name in names]
@@ -203,24 +220,20 @@ class RetireTest(RepositoryTest):
 
 
 class AloneTest(base.TestCase):
-    """On a copy, in which one commit has a need too many, and one too few."""
+    """On a copy, in which one commit lacks a need."""
 
     @base.long_only
     def test_sample(self):
-        queue = self.copy_of_project() / 'queue/master/dhcp'
-        base.edit(queue / 'let-a-segments-port-gain-a-subnet.patch', 'Setup:',
-                  'Needs: bind-again-after-losing\nSetup:')
-        base.edit(queue / 'replace-a-deleted-port.patch', 'Needs:', 'Had:')
+        queue = self.copy_of_project() / 'queue/master/delete'
+        base.edit(queue / f'{NAMES}.patch', 'Needs:', 'Had:')
 
         said = self.call(
             sys.executable, '-m', 'tools.patch_queue', 'test', '--alone',
-            'let-a-segments-port-gain-a-subnet', 'replace-a-deleted-port',
-            'keep-a-reserved-port-on-its-segment', cwd=self.tmp,
+            NAMES, 'keep-a-reserved-port-on-its-segment', cwd=self.tmp,
             env={**os.environ, 'PYTHONPATH': str(self.tmp)}, status=1)
 
         self.assertIn('keep-a-reserved-port-on-its-segment: holds',
                       said.stderr)
         self.assertRegex(
             said.stdout,
-            r'\|\n\nlet-a-\S+ it passes without bind-again-after-losing\n\n'
-            r'replace-a-\S+ with only its needs, it does not fit .*\n$')
+            rf'\|\n\n{NAMES}: with only its needs, it does not fit .*\n$')

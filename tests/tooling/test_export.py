@@ -76,7 +76,7 @@ class ExportTest(base.TestCase):
         for command in ('init -q', 'add .', 'commit -qm stock', 'tag stock'):
             self.run_in(tree, 'git', *command.split())
         self.environ['PATH'] += f':{base.SCRIPTS}'
-        recipe = re.findall(r'\$ (.* export \. \| git am --signoff)',
+        recipe = re.findall(r'\$ (.* export \. --signoff \| git am)',
                             (base.CHECKOUT / 'docs/patch.md').read_text())
         self.run_in(tree, 'sh', '-ec', '\n'.join(recipe))
 

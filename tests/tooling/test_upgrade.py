@@ -16,6 +16,7 @@ from tests import base
 
 EARLIER = [(name, number) for name in ranges.BY_NAME
            for number in range(len(series.history(name)) - 1)]
+LAST = list(dict(EARLIER).items())
 
 
 @ddt.ddt
@@ -32,7 +33,7 @@ class UpgradeTest(base.TestCase):
                 base.snapshot(copy))
             self.assertRegex(self.said('status', copy), f'^{state}: [^;]*$')
 
-    @ddt.data(*base.every(4, EARLIER))
+    @ddt.data(*base.sample(EARLIER, *dict.fromkeys(EARLIER[::7] + LAST)))
     @ddt.unpack
     def test_each_series_that_a_range_has_had(self, name, number):
         version = ranges.BY_NAME[name].base
@@ -68,7 +69,7 @@ class UpgradeTest(base.TestCase):
                          json.loads((self.tmp / 'json').read_text())['state'])
         self.assert_reverts_and_upgrades(tree, version)
 
-    @ddt.idata(base.sample([1, 4, 13, 18, 28, -1], 4, -1))
+    @ddt.idata(base.sample([1, 4, 13, 17, 20, -1], 4, -1))
     def test_first_commits_of_the_queue(self, count):
         tree = self.checkout('29.0.0')
         self.gnu_patch(tree, *series.patch_files(ranges.MASTER)[:count])

@@ -422,13 +422,13 @@ class SharedVlanTest(base.TestCase):
 class FaultsTest(base.TestCase):
     def test_each_commits_fault_is_found_or_said_to_be_unseen(self):
         page = (base.CHECKOUT / 'docs/audit.md').read_text()
-        said = {name: what for names, what in re.findall(
+        said = [(name, what) for names, what in re.findall(
             r'(?m)^\| (`.*?`) \| (.*) \|$',
             page.partition('## Stock')[2].partition('\n## ')[0])
-            for name in re.findall('`(.*?)`', names)}
+            for name in re.findall('`(.*?)`', names)]
         self.assertEqual({path.stem for path in series.QUEUE.glob('*/*/*')},
-                         set(said))
-        self.assertEqual(set(), set(said.values()) - {
+                         set(dict(said)))
+        self.assertEqual(set(), {what for _, what in said} - {
             *(f'`{kind}`' for kind in findings.KINDS),
             *(f'Cannot see {what}'
               for what in [*blind_spots.UNSEEN, *blind_spots.SQL])})

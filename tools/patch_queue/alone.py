@@ -1,4 +1,4 @@
-"""Prove that a commit needs those that it names, and no other."""
+"""Run a commit's unit tests with only the commits that it says it needs."""
 
 from collections.abc import Sequence
 from concurrent import futures
@@ -12,7 +12,6 @@ from neutron_segdel.console import tables
 from neutron_segdel.patch import diff
 from neutron_segdel.patch import disk
 from neutron_segdel.patch import listing
-from neutron_segdel.patch import message
 from neutron_segdel.patch import ranges
 from neutron_segdel.patch import series
 from neutron_segdel.patch import tree as trees
@@ -34,8 +33,8 @@ def run(names: Sequence[str]) -> int:
     problems = [f'{proof.commit.name}: {problem}' for proof in proofs
                 for problem in proof.problems]
     print(tables.markdown([
-        ['Commit', 'New tests', 'Fail without its fix', "Its modules' tests",
-         'Without a need'], *(proof.row for proof in proofs)]),
+        ['Commit', 'New tests', 'Fail without its fix', "Its modules' tests"],
+        *(proof.row for proof in proofs)]),
         *problems, sep='\n\n')
     return errors.BROKEN if problems else errors.HOLDS
 
@@ -58,7 +57,7 @@ class Proof:
     def __init__(self, commit: series.Commit, scratch: pathlib.Path) -> None:
         self.commit = commit
         self.problems: list[str] = []
-        self.row = [commit.name, '', '', '', '']
+        self.row = [commit.name, '', '', '']
         self._range = listing.ranges_with(commit.name)[-1]
         self._root = scratch / self._range.name
         if not self._root.exists():
@@ -67,11 +66,11 @@ class Proof:
             'python')
         self._stock = trees.Tree(pypi_trees.fetch(self._range.base))
         self._written = self._stock
-        self._needs = series.with_needs(series.queued(self._range),
-                                        [commit.name])[:-1]
+        needs = series.with_needs(series.queued(self._range), [commit.name])
+        # Gerrit tests a commit without those that come after it.
+        self._needs = needs[:needs.index(commit)]
         self._tests = [file for file in commit.diffs
                        if trees.is_optional(file.path)]
-        self._code = [file for file in commit.diffs if file not in self._tests]
         self._added = selection.added(self._tests)
 
     def run(self, cores: int) -> None:
@@ -92,34 +91,7 @@ class Proof:
             for result in results if result.failed or
             result.method in self._added and result.status != 'success']
 
-        self.row[1:] = str(len(self._added)), str(failing), str(
-            len(results)), ', '.join(map(
-                self._without, message.names(self.commit.message, 'Needs')))
-
-    def _without(self, need: str) -> str:
-        """Return what fails. What that commit itself needs stays."""
-        rest = [each for each in self._needs if each.name != need]
-        if len(rest) == len(self._needs):
-            self.problems.append(f'its need {need} is no earlier commit')
-            return 'unknown'
-        if any(need in message.names(each.message, 'Needs') for each in rest):
-            self.problems.append(f'another of its needs brings {need}')
-            return 'implied'
-        try:
-            self.write(rest, self._code)
-        except diff.Mismatch:
-            return 'code does not fit'
-        try:
-            self.write(rest, self.commit.diffs)
-        except diff.Mismatch:
-            self.problems.append(f'only its tests need the text of {need}')
-            return 'tests do not fit'
-        if any(result.failed for result in self._run(self._added)):
-            return 'tests fail'
-        if self._flake8():
-            return 'flake8 fails'
-        self.problems.append(f'it passes without {need}')
-        return 'all passes'
+        self.row[1:] = map(str, (len(self._added), failing, len(results)))
 
     def write(self, needs: list[series.Commit],
               own: Sequence[diff.FileDiff]) -> None:

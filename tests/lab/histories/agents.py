@@ -60,7 +60,10 @@ class Cloud(cloud.Cloud):
         # Look for dead agents often, however long one may be silent.
         ('db/agentschedulers_db.py',
          r'interval = max\(cfg\.CONF\.agent_down_time // 2, 1\)',
-         'interval = 3'))
+         'interval = 3'),
+        # An agent's load depends on the other histories in the batch.
+        ('scheduler/base_scheduler.py', r"attrgetter\('load'\)",
+         "attrgetter('host')"))
     agent_hosts = tuple(PHYSNETS)
 
     def __init__(self, spec, logs):
@@ -146,7 +149,7 @@ class Cloud(cloud.Cloud):
         self.wanted.agents_per_network = count
 
     def name_of(self, host):
-        """With one agent a network, the scheduler's choice is by chance."""
+        """With one agent a network, the first to resync takes it."""
         return 'a host' if self.wanted.agents_per_network == '1' else host
 
     def disable(self, host, is_up=False):

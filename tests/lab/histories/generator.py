@@ -95,7 +95,14 @@ class Network:
                           else {1: 3, 2: 1})
         return [*(step for _ in range(count) for step in self.add_segment()),
                 *self.reserve_port() * (self.dice.random() < 0.1),
-                *self.add_subnet()]
+                *self.add_subnet(), *self.running_servers()]
+
+    def running_servers(self):
+        """Where an agent will die, ports that have their leases by then."""
+        if 'agents-per-network 1' not in self.cloud_steps:
+            return []
+        return [*self.add_subnet(),
+                *(f'add-port {name}' for name in self.subnets)]
 
     def reaction(self, cloud_step):
         """The steps that put a step of the cloud to the test."""

@@ -15,7 +15,10 @@ DESTINATIONS = {'0.0.0.0/0': 'anywhere', '169.254.169.254/32': 'metadata',
 
 
 class View:
-    """A network at the end of its history, with a new port on each subnet."""
+    """A network at the end of its history, with a new port on each subnet.
+
+    It may have old ports too, which stand for servers that are running.
+    """
 
     def __init__(self, network):
         self.network, self.record = network, network.record
@@ -23,7 +26,7 @@ class View:
         self.subnets = {each['id']: each for each in network.list('subnets')}
         self.served = [each for each in self.subnets.values()
                        if each['enable_dhcp']]
-        self.ports = {}
+        self.ports, self.old_ports = {}, network.list('ports', 'name=client')
         for subnet in self.served:
             response = network.cloud.request('POST', 'ports', {'port': {
                 'name': 'client', 'network_id': network.id,
@@ -33,9 +36,14 @@ class View:
                 self.ports[subnet['id']] = response.json()['port']
 
     def clients(self, physnets, switch_ports):
-        """One for each subnet, on each of its segments that a host reaches."""
-        for key, port in self.ports.items():
+        """One for each port, on each of its segments that a host reaches."""
+        old = [(port['fixed_ips'][0]['subnet_id'], port)
+               for port in self.old_ports if port['fixed_ips']]
+        for key, port in [*self.ports.items(), *old]:
             subnet = self.subnets[key]
+            if subnet not in self.served:
+                continue
+            name = 'old port of ' * (port in self.old_ports) + subnet['name']
             [address] = [ip['ip_address'] for ip in port['fixed_ips']
                          if ip['subnet_id'] == key]
             kind = ('ipv4' if subnet['ip_version'] == 4
@@ -44,10 +52,10 @@ class View:
                 way_in = _way_in(segment, physnets, switch_ports)
                 if (way_in and kind != 'slaac' and
                         subnet['segment_id'] in (None, segment['id'])):
-                    yield subnet, {'mac': port['mac_address'], 'kind': kind,
-                                   'address': address, **way_in}
+                    yield name, {'mac': port['mac_address'], 'kind': kind,
+                                 'address': address, **way_in}
 
-    def note_answers(self, host, subnet, facts):
+    def note_answers(self, host, client, facts):
         host = self.cloud.name_of(host)
         names = {**DESTINATIONS, **{each['cidr']: each['name']
                                     for each in self.subnets.values()}}
@@ -60,8 +68,7 @@ class View:
             if fact in ('open DNS', 'dead DNS'):
                 self.record.bad.append(f'{fact} on {host}')
             else:
-                self.record.good.append(
-                    f'{fact} for {subnet["name"]} on {host}')
+                self.record.good.append(f'{fact} for {client} on {host}')
 
     def note_dhcp_ports(self, bound_to):
         for port in self.network.list('ports', 'device_owner=network:dhcp'):
@@ -107,9 +114,9 @@ def observe(cloud, views):
         answers = cloud.call(
             host, sys.executable, '-m', client_program.__name__,
             stdin=json.dumps([client for *_, client in visits]))
-        for (view, subnet, _), facts in zip(visits, json.loads(answers),
-                                            strict=True):
-            view.note_answers(host, subnet, facts)
+        for (view, name, _), facts in zip(visits, json.loads(answers),
+                                          strict=True):
+            view.note_answers(host, name, facts)
         for view in views:
             view.note_processes(host)
     bound_to = dict(base.query(

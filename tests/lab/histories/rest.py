@@ -20,7 +20,7 @@ RESTLESS = 5
 RESYNC = re.compile(r' resync \(([0-9a-f-]{36})\)')
 # The Open vSwitch agent's own endless loop, after a change of VLAN id.
 RETAG = re.compile(r"Port 'tap([0-9a-f-]{11})' has lost its vlan tag")
-STALL = re.compile(r'Failed to start DHCP process for network (\S+)')
+STALL = re.compile(r'Failed to start DHCP process for network ([0-9a-f-]{36})')
 
 
 def wait(cloud, logs, on_restless):

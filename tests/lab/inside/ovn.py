@@ -1,6 +1,7 @@
 """In a lab with OVN: what REST does not show, and "segdel check"."""
 
 import os
+import re
 import signal
 import subprocess
 
@@ -14,6 +15,7 @@ from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import check
 from tests.lab.inside import side_server
+from tests.lab.inside import workbench
 
 MAPPED = 'physnet0:br-physnet0'
 PLUGIN_PHASE = """
@@ -25,6 +27,13 @@ OVS_BRIDGE_MAPPINGS=blue:br-blue
 _segdel_map_ovn_bridge
 _segdel_map_ovn_bridge
 """
+
+
+class Maintenance(base.TestCase):
+    def test_worker_runs_its_tasks(self):
+        log = workbench.LOGS / 'neutron-ovn-maintenance-worker.log'
+        self.wait_for('finished task', lambda: re.search(
+            'OVN maintenance task .* finished', log.read_text()))
 
 
 class OneSwitch(base.TestCase):

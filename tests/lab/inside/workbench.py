@@ -51,7 +51,8 @@ class Workbench(Ranges):
     """With --debug."""
 
     def test_debug_log_of_servers_and_agents(self):
-        for name in ('neutron', 'neutron-rpc-server', 'neutron-dhcp-agent'):
+        for name in ('neutron', 'neutron-rpc-server', 'neutron-dhcp-agent',
+                     'neutron-periodic-workers'):
             self.assertIn(' DEBUG ', (LOGS / f'{name}.log').read_text())
 
     def test_generated_files_say_where_to_edit(self):
