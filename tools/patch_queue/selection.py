@@ -16,8 +16,9 @@ ELSEWHERE = {
 }
 LARGE_CALLERS = ('db.test_agentschedulers_db', 'db.test_db_base_plugin_v2',
                  'plugins.ml2.test_port_binding')
-# Their other classes repeat the whole API's tests, for most of an hour.
+# Their other classes are about other code, and take most of an hour.
 OWN_CLASSES = {
+    'objects.test_ports': ('PortDbObjectTestCase',),
     'db.test_ipam_pluggable_backend': ('TestDbBasePluginIpam',),
     'plugins.ml2.drivers.ovn.mech_driver.test_mech_driver': (
         'TestOVNMechanismDriver', 'TestOVNMechanismDriverSegment'),

@@ -6,6 +6,7 @@ A FILE that expects nothing is compared with stock.
 """
 
 import argparse
+import dataclasses
 import os
 import pathlib
 import shutil
@@ -17,7 +18,9 @@ from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.processes import boot
 from neutron_segdel.lab.processes import launcher
+from neutron_segdel.lab.sources import metadata
 from neutron_segdel.lab.sources import releases
+from neutron_segdel.lab.sources import resolver
 from neutron_segdel.patch import inspection
 from neutron_segdel.patch import topics
 from neutron_segdel.verdicts import verdict
@@ -34,6 +37,7 @@ from tools import pypi_trees
 CLOUDS = {'agents': agents.Cloud, 'nova': nova.Cloud, 'ovn': ovn.Cloud}
 # Of the generated histories. With fewer, finding no harm means little.
 LEAST_COMPARED = 0.8
+LEAST_WORKING = 0.25
 
 
 def parse_arguments(words):
@@ -100,14 +104,15 @@ def judge(search, args):
         if args.shrink:
             history = searches.shrink(history, search.still_harmful)
         print(history, end='\n\n', flush=True)
-    print(*(f'# {count} {what}' for what, count in search.counts.items()),
+    counts = search.counts
+    print(*(f'# {count} {what}' for what, count in counts.items()),
           sep='\n', flush=True)
-    if search.counts['compared'] < int(LEAST_COMPARED * args.count):
-        progress.say('too few histories could be compared')
-        return errors.BROKEN if search.counts[
-            'worse than stock'] else errors.COULD_NOT_TELL
-    return int(bool(search.counts['failed'] or
-                    search.counts['worse than stock']))
+    if (counts['compared'] < int(LEAST_COMPARED * args.count) or
+            counts['worked on stock'] < int(LEAST_WORKING * args.count)):
+        progress.say('too few histories could be compared, or worked on stock')
+        return (errors.BROKEN if counts['worse than stock'] else
+                errors.COULD_NOT_TELL)
+    return int(bool(counts['failed'] or counts['worse than stock']))
 
 
 def run(spec, command, logs):
@@ -119,14 +124,23 @@ def run(spec, command, logs):
     boot.run_lab(cloud.lab, lambda: work(cloud, args))
 
 
+def lab_spec(version, extras):
+    if version in releases.RELEASES:
+        return specs.Spec(version, 'stock', extras)
+    tree = pypi_trees.fetch(version)
+    # 24.2.2 declares Python 3.8, on which it cannot start a metadata proxy.
+    environment = resolver.environment(dataclasses.replace(
+        metadata.read(tree), requires_python='>=3.9'), '')
+    environment.ensure()
+    return specs.Spec(state='stock', extras=extras, tree=str(tree),
+                      venv=str(environment.path))
+
+
 def main():
     args = parse_arguments(sys.argv[1:])
-    spec = specs.Spec(args.neutron, 'stock', CLOUDS[args.backend].EXTRAS)
-    if args.neutron not in releases.RELEASES:
-        spec = specs.Spec(state='stock', extras=spec.extras,
-                          tree=str(pypi_trees.fetch(args.neutron)))
     # A bad name is refused before a lab starts.
     texts_to_play(args)
+    spec = lab_spec(args.neutron, CLOUDS[args.backend].EXTRAS)
     launcher.check(spec)
     logs = launcher.new_log_folder()
     os.environ['PYTHONPATH'] = str(base.CHECKOUT)

@@ -47,6 +47,7 @@ class Search:
                     self.counts['failed on stock before their end'] += 1
                     continue
                 self.counts['compared'] += 1
+                self.counts['worked on stock'] += bool(stock.good)
                 if harms := checker.harms(history, stock, ours):
                     suspects.append(dataclasses.replace(
                         history, expected=tuple(harms)))
