@@ -4,7 +4,8 @@
 # busy, as a lab often waits for its agents.
 - worker:
     - '^tests\.lab\.(test_prove\.|test_inside\..*(stock|galera))'
+    - '^tests\.lab\.test_histories\..*part_of'
 - worker:
     - '^tests\.lab\.(test_lifecycle\.|test_inside\.(?!.*(stock|galera)))'
 - worker:
-    - '^(?!tests\.lab\.test_(prove|lifecycle|inside)\.)'
+    - '^(?!tests\.lab\.test_(prove|lifecycle|inside)\.|.*Test\.test_part_of_the_patch)'
