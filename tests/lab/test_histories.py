@@ -32,7 +32,9 @@ class HistoriesTest(base.TestCase):
 
     def test_part_of_the_patch_is_no_worse_than_stock(self):
         said = self.play('--commit=let-a-segments-port-gain-a-subnet', *ALONE)
-        self.assertIn(f'# {len(ALONE)} compared\n', said)
+        self.assertIn(f'# {len(ALONE)} played\n', said)
+        # Stock may by chance run wild in one, which is then not compared.
+        self.assertRegex(said, r'# [2-9] compared\n')
 
     @base.long_only
     @ddt.data('24.2.2', '29.0.0')
