@@ -45,6 +45,16 @@ class CheckerTest(base.TestCase):
         self.assertEqual(([], harms), (checker.unmet(test, stock),
                                        checker.unmet(test, patched)))
 
+    @ddt.data(('agents stock', 'lease', True),
+              ('agents patched', 'no stall', False),
+              ('servers stock, agents patched', 'lease', True),
+              ('agents stock, agents patched', 'lease', False),
+              ('agents stock, agents patched', 'no stall', True))
+    @ddt.unpack
+    def test_only_stock_code_can_do_stocks_own_harm(self, steps, harm, can):
+        self.assertEqual(can, checker.may_be_stocks_own(
+            histories.History(tuple(steps.split(', ')), (harm,))))
+
 
 class HistoriesTest(base.TestCase):
     def test_a_seed_gives_the_same_histories_whatever_their_number(self):

@@ -40,6 +40,9 @@ class Resolved(environments.Environment):
 def fitting_pythons(metadata: metadata_files.Metadata) -> tuple[str, ...]:
     """The oldest first, since it has the most wheels of that date."""
     allowed = specifiers.SpecifierSet(metadata.requires_python)
+    if metadata.version.startswith('24.'):
+        # It declares 3.8, on which it cannot start a metadata proxy.
+        allowed &= '>=3.9'
     possible = [version for version in PYTHONS if f'{version}.99' in allowed]
     if not possible:
         raise errors.SegdelError(

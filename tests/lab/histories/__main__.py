@@ -6,7 +6,6 @@ A FILE that expects nothing is compared with stock.
 """
 
 import argparse
-import dataclasses
 import os
 import pathlib
 import shutil
@@ -128,9 +127,7 @@ def lab_spec(version, extras):
     if version in releases.RELEASES:
         return specs.Spec(version, 'stock', extras)
     tree = pypi_trees.fetch(version)
-    # 24.2.2 declares Python 3.8, on which it cannot start a metadata proxy.
-    environment = resolver.environment(dataclasses.replace(
-        metadata.read(tree), requires_python='>=3.9'), '')
+    environment = resolver.environment(metadata.read(tree), '')
     environment.ensure()
     return specs.Spec(state='stock', extras=extras, tree=str(tree),
                       venv=str(environment.path))

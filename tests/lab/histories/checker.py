@@ -39,6 +39,21 @@ def harms(history, stock, patched):
     return [*sorted(lost), *(f'no {fact}' for fact in sorted(gained))]
 
 
+def may_be_stocks_own(history):
+    """Whether stock code, run in the patch's place, can have done its harms.
+
+    A stall is the only harm that an agent's later restart does not erase.
+    """
+    return history.ends_with_stock_code or (
+        'agents stock' in history.steps and
+        all(harm.startswith('no stall') for harm in history.expected))
+
+
+def lacks_a_lease(stock, patched):
+    return any(fact.startswith('lease ')
+               for fact in set(patched.good) - set(stock.good))
+
+
 def _may_differ(history):
     """Only a routed network may, or one that has had a segment's delete."""
     return any(verb in ('give-segment', 'delete-segment') or

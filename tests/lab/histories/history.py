@@ -7,6 +7,7 @@ CLOUD_VERBS = ('servers', 'agents', 'scheduling', 'metadata', 'kill', 'start',
                'disable', 'enable', 'map', 'unmap', 'dnsmasq', 'compute',
                'switches', 'die', 'agents-per-network', 'down', 'up', 'zone',
                'workers', 'maintain')
+SWITCHES = ('servers', 'agents')
 # A physnet can have one flat network, so the lab maps this many for them.
 FLAT_PHYSNETS = 6
 FLAT = tuple(f'flat{index}' for index in range(FLAT_PHYSNETS))
@@ -54,6 +55,20 @@ class History:
     @property
     def flat_segments(self):
         return sum(step.split()[2:3] == ['flat'] for step in self.steps)
+
+    @property
+    def until_each_switch(self):
+        """Its beginnings, each up to a restart with stock or patched code."""
+        return [History(self.steps[:index], name=self.name)
+                for index, step in enumerate(self.steps)
+                if step.split()[0] in SWITCHES and
+                not all(map(is_cloud_step, self.steps[:index]))]
+
+    @property
+    def ends_with_stock_code(self):
+        last = dict(step.split() for step in self.steps
+                    if step.split()[0] in SWITCHES)
+        return 'stock' in last.values()
 
     def without(self, unwanted):
         return dataclasses.replace(self, steps=tuple(

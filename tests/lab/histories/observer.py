@@ -22,7 +22,7 @@ class View:
 
     def __init__(self, network):
         self.network, self.record = network, network.record
-        self.cloud, self.segments = network.cloud, network.list('segments')
+        self.segments = network.list('segments')
         self.subnets = {each['id']: each for each in network.list('subnets')}
         self.served = [each for each in self.subnets.values()
                        if each['enable_dhcp']]
@@ -56,7 +56,7 @@ class View:
                                  'address': address, **way_in}
 
     def note_answers(self, host, client, facts):
-        host = self.cloud.name_of(host)
+        host = self.network.cloud.name_of(host)
         names = {**DESTINATIONS, **{each['cidr']: each['name']
                                     for each in self.subnets.values()}}
         for fact in facts:
@@ -74,7 +74,7 @@ class View:
         for port in self.network.list('ports', 'device_owner=network:dhcp'):
             if port['device_id'] == 'reserved_dhcp_port':
                 continue
-            host = self.cloud.name_of(port['binding:host_id'])
+            host = self.network.cloud.name_of(port['binding:host_id'])
             subnets = [self.subnets[ip['subnet_id']]
                        for ip in port['fixed_ips']]
             if {each['segment_id'] for each in subnets} - {
@@ -87,7 +87,7 @@ class View:
         wanted = {subnet['segment_id'] for subnet in self.served}
         if len(_processes('dnsmasq', host, self.network)) > len(wanted):
             self.record.bad.append(
-                f'idle dnsmasq on {self.cloud.name_of(host)}')
+                f'idle dnsmasq on {self.network.cloud.name_of(host)}')
 
 
 def _way_in(segment, physnets, switch_ports):

@@ -55,12 +55,19 @@ class Cloud(cloud.Cloud):
 
     def observe(self, networks, pool, wait_for_rest):
         views = list(pool.map(observer.View, networks))
+        list(pool.map(self._bind, [port for view in views
+                                   for port in view.ports.values()]))
         wait_for_rest()
         switches = self._switches()
         for view in views:
             _note(view, {key: switches[key] for key in (
                 view.network.id, *view.network.ids.values())
                 if key in switches})
+
+    def _bind(self, port):
+        """A segment's own switch gets a port only once it is bound."""
+        self.request('PUT', f'ports/{port["id"]}',
+                     {'port': {'binding:host_id': 'lab'}})
 
     def note_leftovers(self, deleted):
         switches = self._switches()
@@ -83,7 +90,9 @@ def _note(view, switches):
                  if name.startswith('provnet-')]
         for key in wired:
             segment, port = live.get(key), ports[f'provnet-{key}']
-            if segment and port['tag'] == str(segment['segmentation_id']) and (
+            # Neutron leaves it untagged on a segment's own switch.
+            tag = str(segment['segmentation_id']) if segment else None
+            if segment and port['tag'] == ('' if owner == key else tag) and (
                     segment['physical_network'] in port['options']):
                 record.good.append(f'localnet port of {names[key]}')
             else:

@@ -56,8 +56,32 @@ class Search:
             # One network's resync can heal another by chance.
             confirmed = self.still_harmful(suspects)
             self.counts['differed only once'] += len(suspects) - len(confirmed)
-            self.counts['worse than stock'] += len(confirmed)
-            yield from confirmed
+            late = self.failed_on_stock_first(confirmed)
+            for history in late:
+                progress.say(f'{history.name}: stock had lost a lease before '
+                             'its code ran on what the patch had set up')
+            self.counts['compared'] -= len(late)
+            self.counts['had no lease on stock at a restart'] += len(late)
+            self.counts['worse than stock'] += len(confirmed) - len(late)
+            yield from (each for each in confirmed if each not in late)
+
+    def failed_on_stock_first(self, harmful):
+        """Those in which the patch gave a lease that stock had already lost.
+
+        From then on the two clouds differ because of a fix, so stock code
+        that runs in both meets its own faults at different steps.
+        """
+        beginnings = {history: history.until_each_switch for history in harmful
+                      if checker.may_be_stocks_own(history)}
+        failed = set()
+        for batch in histories.batches(
+                each for some in beginnings.values() for each in some):
+            failed.update(history for history, stock, ours in zip(
+                batch, self.play_on_stock_once(batch),
+                self.play(batch, self.text), strict=True)
+                if checker.lacks_a_lease(stock, ours))
+        return [history for history, some in beginnings.items()
+                if failed.intersection(some)]
 
     def still_harmful(self, candidates):
         """Those where the text still fails an expectation that stock meets."""
