@@ -107,10 +107,9 @@ class ExportTest(RepositoryTest):
         self.call('quilt', 'push', '-a', '--fuzz=0', cwd=self.tree)
         self.assertEqual({guard.COMMIT, NAMES, RESTORE}, set(self.has()))
 
-    def test_folder_keeps_the_fix_of_a_commit_that_was_squashed(self):
+    def test_commits_that_need_each_other_go_together(self):
         self.start()
-        (folder := self.tree / 'patches').mkdir()
-        (folder / 'segdel-dhcp-01-keep-a-shared-namespace.patch').touch()
+        folder = self.tree / 'patches'
         self.export('--commit=let-a-segments-port-gain-a-subnet', '--to',
                     folder)
         self.call('quilt', 'push', '-a', '--fuzz=0', cwd=self.tree)

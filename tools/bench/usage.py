@@ -14,7 +14,6 @@ COMPONENTS = {
     'keystone': 'Keystone',
     'neutron-server': 'Neutron server',
     'neutron-rpc-server': 'Neutron server',
-    'neutron-periodic-workers': 'Neutron server',
     'ml2_conf.ini': 'Neutron server',
     'gunicorn': 'Neutron server',
     'mariadbd': 'MariaDB',
