@@ -52,8 +52,8 @@ class CheckerTest(base.TestCase):
               ('agents stock, agents patched', 'no stall', True))
     @ddt.unpack
     def test_only_stock_code_can_do_stocks_own_harm(self, steps, harm, can):
-        self.assertEqual(can, checker.may_be_stocks_own(
-            histories.History(tuple(steps.split(', ')), (harm,))))
+        self.assertEqual(can, bool(checker.where_stock_may_have_failed(
+            histories.History(('rename', *steps.split(', ')), (harm,)))))
 
 
 class HistoriesTest(base.TestCase):

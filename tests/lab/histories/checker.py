@@ -39,14 +39,17 @@ def harms(history, stock, patched):
     return [*sorted(lost), *(f'no {fact}' for fact in sorted(gained))]
 
 
-def may_be_stocks_own(history):
-    """Whether stock code, run in the patch's place, can have done its harms.
+def where_stock_may_have_failed(history):
+    """The beginnings at whose end a lease that stock lacks explains the harm.
 
-    A stall is the only harm that an agent's later restart does not erase.
+    There are none unless stock code, run in the patch's place, can have done
+    it. A stall is the only harm that the agent's next restart does not erase,
+    and stock stalls only for a network that it tries to serve.
     """
-    return history.ends_with_stock_code or (
-        'agents stock' in history.steps and
-        all(harm.startswith('no stall') for harm in history.expected))
+    if 'agents stock' in history.steps and all(
+            harm.startswith('no stall') for harm in history.expected):
+        return [histories.History(history.steps, name=history.name)]
+    return history.until_each_switch * history.ends_with_stock_code
 
 
 def lacks_a_lease(stock, patched):

@@ -58,10 +58,10 @@ class Search:
             self.counts['differed only once'] += len(suspects) - len(confirmed)
             late = self.failed_on_stock_first(confirmed)
             for history in late:
-                progress.say(f'{history.name}: stock had lost a lease before '
-                             'its code ran on what the patch had set up')
+                progress.say(f'{history.name}: stock code failed on a network '
+                             'that only the patch had kept served')
             self.counts['compared'] -= len(late)
-            self.counts['had no lease on stock at a restart'] += len(late)
+            self.counts['were served only with the patch'] += len(late)
             self.counts['worse than stock'] += len(confirmed) - len(late)
             yield from (each for each in confirmed if each not in late)
 
@@ -71,8 +71,8 @@ class Search:
         From then on the two clouds differ because of a fix, so stock code
         that runs in both meets its own faults at different steps.
         """
-        beginnings = {history: history.until_each_switch for history in harmful
-                      if checker.may_be_stocks_own(history)}
+        beginnings = {history: checker.where_stock_may_have_failed(history)
+                      for history in harmful}
         failed = set()
         for batch in histories.batches(
                 each for some in beginnings.values() for each in some):
