@@ -22,6 +22,8 @@
             argv: >-
               {{ [segdel_sources['neutron-segdel-tempest'] ~ '/tools/segdel',
                   'prove', '--tree', segdel_sources['neutron'],
+                  '--constraints',
+                  segdel_sources['requirements'] ~ '/upper-constraints.txt',
                   '--json', segdel_logs ~ '/segdel.json']
                  + segdel_prove_options }}
           environment:

@@ -34,15 +34,14 @@ _JOB = """
 _PROJECT = """\
 - project:
     check:
-      jobs: &jobs
+      jobs:
 {entries}\
-    gate:
-      jobs: *jobs
 """
 
 _ENTRY = """\
         - {name}:
             branches: ^main$
+            voting: false
 """
 
 

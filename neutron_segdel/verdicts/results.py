@@ -23,6 +23,7 @@ OUR_CLASS = re.compile(r'\w+Class \(neutron_segdel_tempest\.[\w.]+\)')
 CLASS_FIXTURE = 'class fixture'
 # In place of a rule: an error that came after a scenario's finding.
 _AFTERWARDS = 'afterwards'
+_VERSION_1 = re.compile(rb'(time|test|tags|progress): ')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -73,8 +74,13 @@ def read(stream: pathlib.Path, tempest_conf: pathlib.Path) -> list[Result]:
     why_missing = _message(classes[0]) if classes else 'it is not in the run'
     found = [result for test in tests if (result := of_test(test))]
 
+    expected = _expected(tempest_conf)
+    # The configuration may not be the run's, so it never hides a failure.
+    expected.update(
+        (result.scenario, None) for result in found if result.outcome not in (
+            outcomes.HOLDS, outcomes.SKIPPED, outcomes.NOT_APPLICABLE))
     results = []
-    for name, foregone in _expected(tempest_conf).items():
+    for name, foregone in expected.items():
         # A stream may have a test more than once.
         results.append(min(
             (result for result in found if result.scenario == name),
@@ -100,6 +106,7 @@ def _read_stream(stream: pathlib.Path) -> list[dict[str, Any]]:
     collector = testtools.StreamToDict(tests.append)
     try:
         with stream.open('rb') as file:
+            _require_version_2(stream, file.peek(1))
             collector.startTestRun()
             subunit.ByteStreamToStreamResult(
                 file, non_subunit_name='stdout').run(collector)
@@ -110,6 +117,17 @@ def _read_stream(stream: pathlib.Path) -> list[dict[str, Any]]:
             '"stestr last --subunit"') from error
     # Some runners list their tests before they run them.
     return [test for test in tests if test['status'] != 'exists']
+
+
+def _require_version_2(stream: pathlib.Path, beginning: bytes) -> None:
+    if _VERSION_1.match(beginning):
+        raise errors.SegdelError(
+            f'{stream} is a subunit v1 stream, as stestr stores them. Make a '
+            'v2 stream with "stestr last --subunit", or "subunit-1to2"')
+    if beginning and subunit.v2.SIGNATURE not in beginning:
+        raise errors.SegdelError(
+            f'{stream} is not a subunit stream. Make one with "stestr last '
+            '--subunit"')
 
 
 def of_test(test: Any) -> Result | None:

@@ -99,7 +99,7 @@ def counts(results: Results) -> list[str]:
         if result.outcome == outcomes.HOLDS and 'wins' in result.counts:
             wins = result.counts['wins']
             lines.append(
-                f'{result.rule}: {result.counts["rounds"]} rounds; in flight '
-                f'together, the delete won {wins["delete"]} and lost '
+                f'{result.scenario}: {result.counts["rounds"]} rounds; in '
+                f'flight together, the delete won {wins["delete"]} and lost '
                 f'{wins["rival"]}')
     return lines

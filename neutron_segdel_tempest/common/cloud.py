@@ -36,6 +36,14 @@ def new_name() -> str:
     return data_utils.rand_name('segdel', prefix=CONF.resource_name_prefix)
 
 
+def unreported_ip_version() -> int:
+    """IPv6 if the cloud has it: Neutron reports each IPv4 subnet to Nova.
+
+    Reports of subnets that come and go in a race would overtake each other.
+    """
+    return 6 if CONF.network_feature_enabled.ipv6 else 4
+
+
 def cidrs(cidr: str, prefix_length: int) -> Iterator[str]:
     """Blocks from a random start, for clouds that refuse overlapping ones."""
     pool = ipaddress.ip_network(cidr)
@@ -102,8 +110,8 @@ class Cloud(fixtures.Fixture):
 
     def create_routed_subnet(self, segment: Resource,
                              **fields: Any) -> Resource:
-        return self.api.create_subnet(
-            **self._routed_subnet_fields(segment), **fields)['subnet']
+        return self.api.create_subnet(**self._routed_subnet_fields(
+            segment, 4 if CONF.segdel.routed_ipv4 else 6), **fields)['subnet']
 
     def create_port(self, network: Resource) -> Resource:
         return self.api.create_port(network_id=network['id'])['port']
@@ -185,7 +193,7 @@ class Cloud(fixtures.Fixture):
 
     def attempt_routed_subnet(self, segment: Resource) -> calls.Call:
         # No DHCP: a port that is still being set up would leak a dnsmasq.
-        fields = self._routed_subnet_fields(segment)
+        fields = self._routed_subnet_fields(segment, unreported_ip_version())
         return calls.attempt(
             'POST /v2.0/subnets',
             lambda: self.api.create_subnet(enable_dhcp=False, **fields))
@@ -206,11 +214,14 @@ class Cloud(fixtures.Fixture):
             fields.update(ipv6_address_mode=ipv6_mode, ipv6_ra_mode=ipv6_mode)
         return fields
 
-    def _routed_subnet_fields(self, segment: Resource) -> Resource:
+    def _routed_subnet_fields(self, segment: Resource,
+                              ip_version: int) -> Resource:
         # With no IPv6 mode, DHCP is stateful and may be turned off.
-        ip_version = 4 if CONF.segdel.routed_ipv4 else 6
         return {'segment_id': segment['id'],
                 **self._subnet_fields(segment['network_id'], ip_version, None)}
+
+    def before_network_delete(self, network_id: str) -> None:
+        """Called when only the network, its subnets and segments are left."""
 
     def remove_network(self, network_id: str) -> None:
         # The network takes its DHCP ports, subnets and segments with it.
@@ -219,6 +230,7 @@ class Cloud(fixtures.Fixture):
                 if not port['device_owner'].startswith('network:'):
                     test_utils.call_and_ignore_notfound_exc(
                         self.api.delete_port, port['id'])
+            self.before_network_delete(network_id)
             self.api.delete_network(network_id)
         except exceptions.Conflict as conflict:
             raise report.Inconclusive(

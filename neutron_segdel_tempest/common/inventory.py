@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 from tempest.lib import exceptions
+from tempest.lib.common.utils import test_utils
 
 from neutron_segdel_tempest.common import cloud as clouds
 from neutron_segdel_tempest.common import waiters
@@ -15,24 +16,58 @@ HEADERS = {'OpenStack-API-Version': 'placement 1.1',
            'Accept': 'application/json'}
 # Seconds with no change. Each API worker sends a batch every two seconds, so a
 # right value may be passing; and a wrong one may only be slow.
-QUIET_IF_RIGHT = 5
+QUIET_IF_RIGHT = 3
 QUIET_IF_WRONG = 20
 
 # The hosts of its aggregate, or None if Nova finds no aggregate for it.
 Hosts = list[str] | None
 
 
-def read(manager: Any, segment: clouds.Resource) -> Hosts:
+def _provider(manager: Any, segment_id: str, part: str = '') -> Any:
+    """The segment's resource provider or that part of it, or else None."""
     try:
-        _, body = manager.resource_providers_client.get(
-            f'resource_providers/{segment["id"]}/aggregates', headers=HEADERS)
+        return json.loads(manager.resource_providers_client.get(
+            f'resource_providers/{segment_id}{part}', headers=HEADERS)[1])
     except exceptions.NotFound:
         return None
-    return next((
-        sorted(each['hosts'])
-        for each in manager.aggregates_client.list_aggregates()['aggregates']
-        if each['name'] == NAME.format(segment['id']) and
-        json.loads(body)['aggregates']), None)
+
+
+def _aggregate(manager: Any, segment_id: str) -> Any:
+    listed = manager.aggregates_client.list_aggregates()['aggregates']
+    return next((each for each in listed
+                 if each['name'] == NAME.format(segment_id)), None)
+
+
+def read(manager: Any, segment: clouds.Resource) -> Hosts:
+    member_of = _provider(manager, segment['id'], '/aggregates')
+    aggregate = _aggregate(manager, segment['id'])
+    if aggregate and member_of and member_of['aggregates']:
+        return sorted(aggregate['hosts'])
+    return None
+
+
+def exists(manager: Any, segment_id: str) -> bool:
+    return bool(_provider(manager, segment_id) or
+                _aggregate(manager, segment_id))
+
+
+def remove(manager: Any, segment_id: str) -> None:
+    """Delete the aggregate and the provider of a segment that is gone."""
+    if aggregate := _aggregate(manager, segment_id):
+        for host in aggregate['hosts']:
+            manager.aggregates_client.remove_host(aggregate['id'], host=host)
+        manager.aggregates_client.delete_aggregate(aggregate['id'])
+    test_utils.call_and_ignore_notfound_exc(
+        manager.resource_providers_client.delete,
+        f'resource_providers/{segment_id}', headers=HEADERS)
+
+
+def wait_for_reports(manager: Any, segment_ids: list[str]) -> None:
+    """Wait until Neutron has stopped changing these segments' inventories."""
+    _wait_until_unchanged(
+        lambda: [_provider(manager, key, '/inventories/IPV4_ADDRESS')
+                 for key in segment_ids],
+        lambda seen: QUIET_IF_RIGHT if all(seen) else QUIET_IF_WRONG)
 
 
 def wait_for_earlier_reports(manager: Any) -> None:
@@ -63,5 +98,5 @@ def _wait_until_unchanged(look: Callable[[], waiters.State],
             last, since = seen, time.monotonic()
         return time.monotonic() - since > seconds(seen)
 
-    return waiters.wait_for("the segments' aggregates to stop changing", look,
+    return waiters.wait_for("the end of Neutron's reports to Nova", look,
                             is_quiet)

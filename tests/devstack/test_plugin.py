@@ -81,7 +81,11 @@ class StackTest(base.TestCase):
         self.assertEqual(['br-physnet0'], self.names('bridges'))
         self.assertEqual([], self.names('running'))
         self.assertEqual(1, said.count('no linuxbridge driver'))
-        self.assertIn('tempest run --regex segment', said.splitlines()[-1])
+        self.assertIn('has these topics of the patch: delete, dhcp\n', said)
+        self.assertNotRegex(said, 'partial|Restart')
+        command = said.splitlines()[-1].partition('To test it: ')[2]
+        self.assertIn(f'$ {command}\n'.replace(str(self.tmp), '/opt/stack'),
+                      (base.CHECKOUT / 'README.md').read_text())
 
         tempest = self.ini('tempest.conf')
         self.assertEqual('router,segment',
@@ -154,6 +158,20 @@ class StackTest(base.TestCase):
     def test_linuxbridge_by_name_where_it_is_gone(self):
         self.assertIn('no linuxbridge driver', self.stack(
             status=1, **{DRIVERS: 'openvswitch,linuxbridge'}).stderr)
+
+    def test_stack_with_the_agents_disabled_keeps_ovn(self):
+        self.stack(localrc='disable_service q-agt q-l3 q-dhcp q-meta')
+        self.assertIn('ovn-controller', self.services())
+        self.assertEqual('ovn', self.ini('tempest.conf')['segdel']['backend'])
+
+    @ddt.data(('openvswitch', 'q-dhcp'), ('openvswitch', 'q-agt'),
+              ('', 'q-dhcp'), ('', 'q-agt ovn-controller ovn-northd'))
+    @ddt.unpack
+    def test_only_node_needs_both_agents(self, agent, services):
+        settings = {'localrc': f'disable_service {services}', 'Q_AGENT': agent}
+        self.assertIn(f'{services.split()[0]} is disabled',
+                      self.stack(status=1, **settings).stderr)
+        self.stack(MULTI_HOST='True', **settings)
 
     def test_subnode_gets_no_api(self):
         self.stack(ENABLED_SERVICES='n-cpu,ovn-controller,q-ovn-agent')

@@ -1,7 +1,9 @@
-"""One backport in its release's own libraries. "tools/queue test" has all."""
+"""The queue in its release's own libraries. "tools/queue test" has more."""
 
 import re
 import sys
+
+import ddt
 
 from neutron_segdel.lab import places
 from neutron_segdel.lab.processes import launcher
@@ -27,15 +29,17 @@ ip netns list
 """
 
 
+@ddt.ddt
 class BackportTest(base.TestCase):
     def setUp(self):
         super().setUp()
         self.require_python('3.8', '3.9', '3.10')
 
-    def test_passes_its_own_unit_tests(self):
+    @ddt.data('master', '22.0')
+    def test_passes_its_own_unit_tests(self, name):
         said = self.call(sys.executable, '-m', 'tools.patch_queue', 'test',
-                         '--new', '22.0', cwd=base.CHECKOUT).stdout
-        [passed] = re.findall(r'\| 22\.0\.2 +\| (\d+)', said)
+                         '--new', name, cwd=base.CHECKOUT).stdout
+        [passed] = re.findall(r'\| \d+\.0\.\d +\| (\d+)', said)
         self.assertGreater(int(passed), 50)
 
     def test_netns_cleanup_by_force(self):

@@ -11,20 +11,41 @@ from tests import base
 from tests.lab.inside import workbench
 from tools.patch_queue import unit_tests
 
+# The modules and classes that each lab runs. test_census.py wants them all.
+GROUPS = {
+    'patched': ['locking', 'leases', 'plugin', 'witness.Patched',
+                'check.Patched', '.matrix.quick.Patched', 'routed_dhcp',
+                'host_routes'],
+    'lowest': ['lowest'],
+    'stock': ['stock_scenarios', 'check.Safety', 'check_logins.Stock',
+              'check_faults.Stock', 'check_servers', 'audit.Stock',
+              'check.Stock'],
+    'remedies': ['audit_remedies'],
+    'drivers': ['audit_drivers'],
+    'unfixed': ['witness.Unfixed', 'non_admin', 'extras.Unfixed',
+                'check.Unfixed', 'check_faults.Unfixed'],
+    'ovn': ['ovn', 'audit.Healthy', 'ovn_teardown'],
+    'nova': ['workbench.Healthy', 'extras.Patched', 'inventory', 'retire'],
+    'galera': ['.matrix.quick.Galera'],
+    'tree': ['workbench.Workbench', 'restart'],
+}
+
+
+def names(group):
+    return [util.resolve_name(f'.{name}', 'tests.lab.inside')
+            for name in GROUPS[group]]
+
 
 class InsideTest(base.TestCase):
-    def run_inside(self, lab_options, *modules, **environ):
+    def run_inside(self, lab_options, group, **environ):
         result = self.segdel(
             'lab', *lab_options.split(), '--', sys.executable, '-m',
-            'unittest', *(util.resolve_name(f'.{name}', 'tests.lab.inside')
-                          for name in modules),
+            'unittest', *names(group),
             env={**os.environ, **environ, 'PYTHONPATH': str(base.CHECKOUT)})
         self.assertRegex(result.stderr, r'Ran [1-9]\d* tests? in .*\n\nOK\n')
 
     def test_patched_newest_release(self):
-        self.run_inside('--neutron 29.0.0', 'locking', 'leases', 'plugin',
-                        'witness.Patched', 'check.Patched',
-                        '.matrix.quick.Patched', 'routed_dhcp', 'host_routes')
+        self.run_inside('--neutron 29.0.0', 'patched')
 
     @base.long_only
     def test_lowest_versions(self):
@@ -40,43 +61,34 @@ class InsideTest(base.TestCase):
                         LOWEST_ENVIRONMENT=str(venv))
 
     def test_stock_newest_release(self):
-        self.run_inside('--neutron 29.0.0 --state stock', 'stock_scenarios',
-                        'check.Safety', 'check_logins.Stock',
-                        'check_faults.Stock', 'check_servers', 'audit.Stock',
-                        'check.Stock', 'audit_remedies')
+        self.run_inside('--neutron 29.0.0 --state stock', 'stock')
+
+    def test_remedies(self):
+        self.run_inside('--neutron 29.0.0 --state stock', 'remedies')
 
     @base.long_only
     def test_audit_with_other_drivers(self):
         with_ngs = unit_tests.environment(
             '29.0.0', ['neutron==29.0.0', 'networking-generic-switch'])
-        self.run_inside('--neutron 29.0.0 --state stock', 'audit_drivers',
+        self.run_inside('--neutron 29.0.0 --state stock', 'drivers',
                         NGS_ENVIRONMENT=str(with_ngs.path))
 
     def test_unfixed_default_release(self):
-        self.run_inside('--state unfixed --with heat', 'witness.Unfixed',
-                        *base.sample(['non_admin']), 'extras.Unfixed',
-                        'check.Unfixed', 'check_faults.Unfixed')
+        self.run_inside('--state unfixed --with heat', 'unfixed')
 
     def test_ovn(self):
-        self.run_inside(
-            '--neutron 29.0.0 --with ovn', 'ovn.Check', 'ovn.DevStack',
-            'ovn.OneSwitch', 'ovn.Maintenance', 'audit.Healthy',
-            'ovn_teardown.Patched',
-            *base.sample(['ovn.SwitchPerSegment', 'ovn_teardown.Stock']))
+        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn')
 
     def test_nova_heat_and_a_second_host(self):
-        self.run_inside(
-            '--neutron 29.0.0 --with nova --with heat --with second-host '
-            '--with sriov', 'workbench.Healthy', 'extras.Patched', 'inventory',
-            *base.sample(['retire']))
+        self.run_inside('--neutron 29.0.0 --with nova --with heat '
+                        '--with second-host --with sriov', 'nova')
 
     def config(self):
         (self.tmp / 'mine.ini').write_bytes(workbench.CONFIG.encode())
         return self.tmp / 'mine.ini'
 
     def test_galera(self):
-        self.run_inside('--neutron 29.0.0 --with galera',
-                        '.matrix.quick.Galera')
+        self.run_inside('--neutron 29.0.0 --with galera', 'galera')
 
     def test_edited_tree_in_the_users_environment(self):
         tree = shutil.copytree(base.source_release(), self.tmp / 'tree')
@@ -87,6 +99,6 @@ class InsideTest(base.TestCase):
         source = sources.Tree(str(tree), '')
         source.ensure()
         self.run_inside(f'--tree {tree} --env {source.prefix} --state as-is '
-                        f'--debug --config {self.config()}',
-                        'workbench.Workbench', 'restart', TREE=str(tree))
+                        f'--debug --config {self.config()}', 'tree',
+                        TREE=str(tree))
         self.assertEqual([], list(tree.rglob('*.pyc')))

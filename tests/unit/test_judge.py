@@ -3,6 +3,8 @@ import json
 import ddt
 import subunit
 
+from neutron_segdel.verdicts import results
+from neutron_segdel.verdicts import verdict
 from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import report
 from tests import base
@@ -60,6 +62,30 @@ class JudgeTest(base.TestCase):
         broken = {'test_bind_race': report.BROKEN}
         self.assertIn('race: broken', self.judge('stock', 0, broken, STRICT))
         self.judge('patched', 1, broken, STRICT)
+
+    @ddt.data((report.BROKEN, 1), ('fail', 2))
+    @ddt.unpack
+    def test_failure_counts_although_it_was_not_called_for(self, end, status):
+        self.assertIn('test_bind_race: ',
+                      self.judge('patched', status, {'test_bind_race': end}))
+
+    @ddt.data(('time: 2026-01-01 00:00:00Z\ntest: a\n', 'v1 stream'),
+              ('{0} test_a [1.0s] ... ok\n', 'not a subunit stream'))
+    @ddt.unpack
+    def test_other_format_is_named(self, text, cause):
+        (self.tmp / 'stream').write_text(text)
+        (self.tmp / 'conf').touch()
+        self.assertIn(cause, self.segdel(
+            'judge', '--state=patched', '--config', self.tmp / 'conf',
+            self.tmp / 'stream', status=2).stderr)
+
+    def test_two_races_of_one_rule_are_told_apart(self):
+        names = ('test_subnet_race', 'test_subnet_update_race')
+        counts = {'rounds': 9, 'wins': {'delete': 1, 'rival': 2}}
+        self.assertEqual(names, tuple(
+            line.partition(':')[0] for line in verdict.counts([
+                results.Result(name, 'subnet race', 'holds', counts=counts)
+                for name in names])))
 
     def test_bug_on_stock_breaks_a_rule(self):
         self.judge('stock', 1, BUG)
@@ -158,8 +184,8 @@ class JudgeTest(base.TestCase):
             'test_bind_race': ('success', {
                 'rounds': 9, 'wins': {'delete': 2, 'rival': 4}})}, STRICT)
         self.assertIn('1 of 5 rounds got 409', said)
-        self.assertIn('bind race: 9 rounds; in flight together, the delete '
-                      'won 2 and lost 4', said)
+        self.assertIn('test_bind_race: 9 rounds; in flight together, the '
+                      'delete won 2 and lost 4', said)
 
     def test_broken_rule_outweighs_an_untested_one(self):
         self.judge('stock', 1, {'test_user_port_blocks': report.BROKEN,

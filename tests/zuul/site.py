@@ -21,6 +21,7 @@ UPSTREAM = {
     'openstack/devstack': UPSTREAM_BRANCHES,
     'openstack/heat': UPSTREAM_BRANCHES,
     NEUTRON: UPSTREAM_BRANCHES,
+    'openstack/requirements': UPSTREAM_BRANCHES,
     'openstack/tempest': ('master',),
 }
 BRANCHES = {**UPSTREAM, OUR_PROJECT: ('main',)}

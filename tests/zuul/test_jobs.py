@@ -8,7 +8,9 @@ from tests.zuul import site
 from tools import make_jobs
 
 PIPELINES = ('check', 'gate')
-TOX_JOBS = ['neutron-segdel-lint', 'neutron-segdel-unit']
+OWN_JOBS = [f'neutron-segdel-{name}' for name in ('lint', 'tests', 'unit')]
+LONG_JOB = 'neutron-segdel-tests-long'
+BUILT = [f'neutron-segdel-{name}' for name in ('canary', 'nova', 'patched')]
 LAB_JOB = 'neutron-segdel-lab'
 MAINTAINED = [branch for branch in make_jobs.BRANCHES
               if branch.startswith('stable/')]
@@ -64,16 +66,20 @@ class OurPipelinesTest(TestCase):
 
     @ddt.data(site.OURS, site.OURS_WITH_SECOND_BRANCH)
     def test_a_change_to_main_gets_every_job(self, tenant):
-        for pipeline in PIPELINES:
-            self.assertEqual(
-                sorted([*TOX_JOBS, *DEVSTACK_JOBS, LAB_JOB]),
-                scheduler.job_names(tenant, site.OUR_PROJECT, 'main',
-                                    pipeline))
+        self.assertEqual(
+            [sorted([*OWN_JOBS, *DEVSTACK_JOBS, LAB_JOB]), BUILT, [LONG_JOB]],
+            [scheduler.job_names(tenant, site.OUR_PROJECT, 'main', pipeline)
+             for pipeline in (*PIPELINES, 'periodic')])
         for name, (branch, state) in DEVSTACK_JOBS.items():
             self.assert_runs(self.job(name, tenant), branch, state)
 
+    def test_only_jobs_that_have_been_built_vote(self):
+        self.assertEqual(BUILT, [
+            name for name in sorted([*OWN_JOBS, *DEVSTACK_JOBS, LAB_JOB])
+            if self.job(name)['zuul']['voting']])
+
     def test_a_second_branch_gets_no_job_that_would_test_main(self):
-        self.assertEqual(TOX_JOBS, scheduler.job_names(
+        self.assertEqual(OWN_JOBS, scheduler.job_names(
             site.OURS_WITH_SECOND_BRANCH, site.OUR_PROJECT,
             site.SECOND_BRANCH))
 
@@ -148,15 +154,16 @@ class AdopterTest(TestCase):
             job = scheduler.job(site.LAB_ADOPTER, site.NEUTRON, branch,
                                 LAB_JOB)
             self.assertEqual(
-                {site.OUR_PROJECT: 'main', site.NEUTRON: branch},
+                {site.OUR_PROJECT: 'main', site.NEUTRON: branch,
+                 'openstack/requirements': branch},
                 {each['name']: checkout(job, each['name'])
                  for each in job['projects'] if 'config' not in each['name']})
 
     def test_every_job_can_be_named_in_a_pipeline(self):
         names = scheduler.job_names(site.EVERY_JOB, site.NEUTRON, 'master')
         stable = stable_jobs(make_jobs.BRANCHES)
-        self.assertEqual(
-            sorted({*TOX_JOBS, *DEVSTACK_JOBS, *stable, LAB_JOB}), names)
+        self.assertEqual(sorted({*OWN_JOBS, *DEVSTACK_JOBS, *stable, LAB_JOB,
+                                 LONG_JOB}), names)
         for name, (branch, state) in stable.items():
             self.assert_runs(scheduler.job(
                 site.EVERY_JOB, site.NEUTRON, 'master', name), branch, state)

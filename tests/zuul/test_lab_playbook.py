@@ -3,9 +3,12 @@
 import json
 import os
 import pathlib
+import shutil
 import sys
 
 from neutron_segdel.lab import cache
+from neutron_segdel.lab.sources import metadata
+from neutron_segdel.lab.sources import resolver
 from tests import base
 from tests.zuul import test_playbooks
 
@@ -14,8 +17,13 @@ class LabPlaybookTest(base.TestCase):
     def build(self, neutron, status, *options):
         job = test_playbooks.frozen('lab')
         job['vars']['segdel_prove_options'] += options
+        # The libraries of that release's date stand for its branch's.
+        (pins := self.tmp / 'pins').mkdir()
+        shutil.copy(resolver.environment(
+            metadata.read(base.source_release()), '').lock,
+            pins / 'upper-constraints.txt')
         projects = {}
-        for name, folder in (('neutron', neutron),
+        for name, folder in (('neutron', neutron), ('requirements', pins),
                              ('neutron-segdel-tempest', base.CHECKOUT)):
             (self.tmp / name).symlink_to(folder)
             projects[name] = {'short_name': name, 'src_dir': name}

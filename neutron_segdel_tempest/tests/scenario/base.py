@@ -19,6 +19,7 @@ from neutron_segdel_tempest import catalog
 from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import cloud
 from neutron_segdel_tempest.common import hosts
+from neutron_segdel_tempest.common import nova_cloud
 from neutron_segdel_tempest.common import outcomes
 from neutron_segdel_tempest.common import report
 from neutron_segdel_tempest.common import sweep
@@ -103,9 +104,11 @@ class SegmentTest(test.BaseTestCase):
         if CONF.segdel.segment_network_type == 'flat':
             # A physnet has room for one flat segment.
             self.useFixture(lockutils.LockFixture('segdel-flat'))
-        self.cloud = self.useFixture(cloud.Cloud(
-            self._given_client or
-            self.os_admin.segdel_network.NetworkClient()))
+        api = (self._given_client or
+               self.os_admin.segdel_network.NetworkClient())
+        self.cloud: cloud.Cloud = self.useFixture(
+            nova_cloud.Cloud(api, self.os_admin) if CONF.segdel.nova
+            else cloud.Cloud(api))
         self.agents = self.cloud.api.list_agents()['agents']
         self.dhcp_hosts = hosts.dhcp_hosts(self.agents, CONF.segdel)
 

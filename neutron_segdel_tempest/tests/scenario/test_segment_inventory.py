@@ -56,7 +56,9 @@ class InventoryTest(base.SegmentTest):
         self.assert_refused(doomed, self.cloud.delete_segment(doomed))
 
         leaving.delete()
+        inventory.wait_for_reports(self.os_admin, [doomed['id']])
         self.cloud.api.delete_port(ports[1]['id'])
+        inventory.wait_for_reports(self.os_admin, [doomed['id']])
         subnet_delete = self.cloud.delete_subnet(subnets[1])
         segment_delete = self.cloud.delete_segment(doomed)
         self.assert_deleted(doomed, [], subnet_delete, segment_delete)

@@ -75,7 +75,7 @@ class OverlapTest(base.SegmentTest):
         network, segment = self.cloud.create_single_segment_network()
         create_subnet = partial(
             self.cloud.create_subnet, network, ipv6_mode='', enable_dhcp=False,
-            ip_version=4 if CONF.segdel.routed_ipv4 else 6)
+            ip_version=cloud.unreported_ip_version())
         subnet = create_subnet()
 
         for race in self.overlapping_rounds():

@@ -5,7 +5,6 @@ import pathlib
 
 from neutronclient.common import exceptions
 
-from tests import base as outer
 from tests.lab.inside import audit
 from tests.lab.inside import base
 from tests.lab.matrix import arena as arenas
@@ -86,7 +85,6 @@ class Dhcp(RemedyTest):
         self.assertEqual([subnet], self.json()['repaired'])
         self.assert_lease(network)
 
-    @outer.long_only
     def test_each_cause_has_its_remedy(self):
         """In one audit, since each waits for the agents."""
         self.add_bystander()
@@ -150,7 +148,6 @@ class Dhcp(RemedyTest):
         enable(True)
         self.assert_lease(network)
 
-    @outer.long_only
     def test_no_free_address(self):
         self.add_bystander()
         network = self.create_network('physnet0')
@@ -193,7 +190,6 @@ class Races(RemedyTest):
             os.environ['SEGDEL_LAB_LOGS'], 'neutron-openvswitch-agent.log'
         ).read_text().count('has lost its vlan tag')
 
-    @outer.long_only
     def test_port_on_a_network_with_no_segment(self):
         self.play('bind port', 'delete', ('write', 2))
         [port] = self.api.list_ports()['ports']
@@ -222,7 +218,6 @@ class Races(RemedyTest):
         self.assert_leased(self.bystander)
         self.assertEqual(retags, self.retags())
 
-    @outer.long_only
     def test_guess_is_settled_by_a_query(self):
         self.play('bind port', 'delete', ('write', 2))
         [port] = self.api.list_ports()['ports']
@@ -308,7 +303,6 @@ class Blockers(RemedyTest):
 class SharedHost(RemedyTest):
     """Last by name, as it leaves Open vSwitch spinning on a lost port."""
 
-    @outer.long_only
     def test_two_segments_on_one_host(self):
         network, _, first = self.live_routed_subnet()
         second = self.create_subnet(network, cidr='10.0.5.0/24',

@@ -16,7 +16,7 @@ application = api.application
 
 @lockutils.synchronized('turn', external=True, lock_path=pathlib.Path.home())
 def _notify(notifier):
-    """Send each report alone, or one that fails would drop others by chance."""
+    """Send each report alone, or one that fails may drop others."""
     while not notifier._pending_events.empty():
         try:
             notifier.callback([notifier._pending_events.get()])

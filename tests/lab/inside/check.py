@@ -13,6 +13,7 @@ import ddt
 import psutil
 
 from neutron_segdel.check import scenarios
+from neutron_segdel.lab.services import keystone
 from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base
@@ -36,7 +37,7 @@ sys.exit(cli.main(sys.argv[2:]))
 
 
 class CheckTest(base.TestCase):
-    secrets = (os.environ['OS_PASSWORD'], 'gAAAA')  # How a token starts.
+    secrets = (keystone.PASSWORD, 'gAAAA')  # How a token starts.
 
     def environ(self, **changes):
         environ = {**os.environ, 'TMPDIR': str(self.tmp),

@@ -77,7 +77,6 @@ class Stock(FaultTest):
                          self.through(server, 2, ONE_OF_EACH))
         self.assertRegex(self.result.stderr, r'-> 40[34] \w+')
 
-    @outer.long_only
     @ddt.data('user ports block', 'subnets block')
     def test_mutant_breaks_its_own_rule(self, rule):
         server = self.useFixture(side_server.Server(

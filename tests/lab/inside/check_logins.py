@@ -7,13 +7,14 @@ import uuid
 
 import ddt
 
+from neutron_segdel.lab.services import keystone
 from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import check
 from tests.lab.inside import proxy
 from tests.lab.inside import tls
 
-KEYSTONE = os.environ['OS_AUTH_URL']
+KEYSTONE = keystone.URL
 NO_ENVIRON = {name: None for name in os.environ if name.startswith('OS_')}
 PASSWORD = {name[3:].lower(): os.environ[name] for name in os.environ
             if name.startswith(('OS_AUTH', 'OS_USER', 'OS_P'))}

@@ -11,7 +11,6 @@ import uuid
 from neutronclient.v2_0 import client
 from oslo_concurrency import lockutils
 
-from tests import base as outer
 from tests.lab.inside import audit
 from tests.lab.inside import base
 from tests.lab.inside import nova
@@ -20,12 +19,39 @@ from tests.lab.inside import side_server
 
 NAME = 'Neutron segment id {}'
 IN_TURNS = pathlib.Path(__file__).with_name('batch_turns.py')
+KINDS = {
+    'network': [f'v2.0/{kind}' for kind in (
+        'networks', 'segments', 'subnets', 'ports', 'security-groups')],
+    'compute': ['os-aggregates', 'servers?all_tenants=1'],
+    'placement': ['resource_providers']}
 
 
 class Scenarios(base.TestCase):
+    def setUp(self):
+        super().setUp()
+        before = self.everything()
+        self.addCleanup(lambda: self.assertEqual(before, self.everything()))
+
+    def everything(self):
+        admin = base.login()
+        return {kind: len(*admin.get(
+            f'/{kind}', headers={'Accept': 'application/json'},
+            endpoint_filter={'service_type': service}).json().values())
+            for service, kinds in KINDS.items() for kind in kinds}
+
     def test_rule_holds(self):
         self.assertRegex(self.run_scenario('inventory', '', status=0),
                          r'Ran 2 tests in .*\n\nOK\n')
+
+    def test_races_leave_nothing(self):
+        self.run_scenario('overlap.OverlapTest.test_subnet_race',
+                          '[network-feature-enabled]\nipv6 = false\n', 0)
+
+    def test_failure_leaves_nothing(self):
+        self.assertIn('no-such-flavor', self.run_scenario(
+            'inventory.InventoryTest.'
+            'test_server_goes_to_the_segment_that_is_left',
+            '[compute]\nflavor_ref = no-such-flavor\n', status=1))
 
 
 class InventoryTest(audit.AuditTest):
@@ -174,7 +200,6 @@ class Stock(InventoryTest):
                 '[network]\nregion = Stock\n', status=1)
         self.assertIn('but finds []', said)
 
-    @outer.long_only
     def test_each_outage_and_its_remedy(self):
         lost = self.with_its_subnet_replaced()
         self.assertIsNone(self.nova.boot(uuid=self.network))

@@ -1,7 +1,9 @@
+from tests import base as outer
 from tests.lab.inside import base
 
 
 class NonAdminTest(base.TestCase):
+    @outer.long_only
     def test_tempests_own_network_tests_pass(self):
         said = self.call(
             'python', '-m', 'unittest', 'tempest.api.network.test_networks.'

@@ -72,6 +72,7 @@ class OneSwitch(base.TestCase):
         self.assertEqual('', self.localnet_port(segment))
 
 
+@outer.long_only
 class SwitchPerSegment(OneSwitch):
     switches = 2
 

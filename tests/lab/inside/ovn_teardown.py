@@ -5,6 +5,7 @@ from concurrent import futures
 from neutronclient.common import exceptions
 from neutronclient.v2_0 import client
 
+from tests import base as outer
 from tests.lab.inside import base
 from tests.lab.inside import side_server
 from tests.lab.matrix import gate as gates
@@ -111,6 +112,7 @@ class Patched(TeardownTest):
         self.assertFalse(self.logs_a_duplicate_mapping())
 
 
+@outer.long_only
 class Stock(TeardownTest):
     text = 'stock'
 

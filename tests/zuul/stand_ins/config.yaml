@@ -7,6 +7,10 @@
     name: gate
     manager: dependent
 
+- pipeline:
+    name: periodic
+    manager: independent
+
 - job:
     name: base
     parent: null
