@@ -54,7 +54,8 @@ class AutoDeleteTest(base.SegmentTest):
         """Both subnets of one DHCP port, then the segment: 204 for all."""
         network, segment = self.cloud.create_segmented_network()
         ipv4 = self.cloud.create_subnet(network)
-        ipv6 = self.cloud.create_subnet(network, ip_version=6)
+        # An agent may try the gateway before it has an address, and log that.
+        ipv6 = self.cloud.create_subnet(network, ip_version=6, gateway_ip=None)
         dhcp_ports = self.wait_for_dhcp(ipv4, ipv6)
 
         ipv4_delete = self.cloud.delete_subnet(ipv4)

@@ -7,7 +7,7 @@ from neutronclient.common import exceptions
 
 from tests.lab.inside import base
 
-TREE = pathlib.Path(os.environ['TREE'], 'neutron')
+TREE = pathlib.Path(os.environ.get('TREE', ''), 'neutron')
 MIGRATIONS = TREE / 'db/migration/alembic_migrations/versions'
 
 
