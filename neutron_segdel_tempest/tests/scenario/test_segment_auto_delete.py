@@ -53,9 +53,11 @@ class AutoDeleteTest(base.SegmentTest):
     def test_dual_stack_subnets_then_segment(self) -> None:
         """Both subnets of one DHCP port, then the segment: 204 for all."""
         network, segment = self.cloud.create_segmented_network()
+        # An agent fails on a subnet that comes while it sets up the first.
+        self.cloud.api.update_network(network['id'], admin_state_up=False)
         ipv4 = self.cloud.create_subnet(network)
-        # An agent may try the gateway before it has an address, and log that.
-        ipv6 = self.cloud.create_subnet(network, ip_version=6, gateway_ip=None)
+        ipv6 = self.cloud.create_subnet(network, ip_version=6)
+        self.cloud.api.update_network(network['id'], admin_state_up=True)
         dhcp_ports = self.wait_for_dhcp(ipv4, ipv6)
 
         ipv4_delete = self.cloud.delete_subnet(ipv4)
