@@ -3,8 +3,8 @@
 import collections
 from collections.abc import Iterator
 
-from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import snapshot
 
 Resource = snapshot.Resource
@@ -33,7 +33,7 @@ SETTLE = findings.Remedy(
 
 class Bindings:
     def __init__(self, cloud: snapshot.Snapshot,
-                 hosts: drivers.Hosts) -> None:
+                 hosts: cloud_hosts.Hosts) -> None:
         self._cloud, self._hosts = cloud, hosts
         # How many ports, for each reason.
         self.not_judged: collections.Counter[str] = collections.Counter()
@@ -59,9 +59,9 @@ class Bindings:
 
 
 def _with_no_segment(port: Resource,
-                     binder: drivers.Binder | str) -> findings.Finding:
+                     binder: cloud_hosts.Binder | str) -> findings.Finding:
     host = port['binding:host_id']
-    if isinstance(binder, drivers.Binder):
+    if isinstance(binder, cloud_hosts.Binder):
         if binder.alive and binder.physnets:
             return _bind_again(port, f'its host {host} reaches '
                                + ', '.join(sorted(binder.physnets)))

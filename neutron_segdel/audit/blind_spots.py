@@ -1,8 +1,8 @@
 """The faults of stock Neutron that REST does not show."""
 
 from neutron_segdel.audit import bindings
-from neutron_segdel.audit import blockers
 from neutron_segdel.audit import findings
+from neutron_segdel.audit.retire import blockers
 
 # Each with what shows it, or gets round it.
 UNSEEN = {

@@ -4,15 +4,17 @@ import argparse
 import dataclasses
 
 from neutron_segdel.audit import blind_spots
-from neutron_segdel.audit import blockers
 from neutron_segdel.audit import dhcp_remedies
-from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import hosts as cloud_hosts
+from neutron_segdel.audit import nova
 from neutron_segdel.audit import placement
 from neutron_segdel.audit import repair
 from neutron_segdel.audit import report
 from neutron_segdel.audit import search
 from neutron_segdel.audit import snapshot
+from neutron_segdel.audit.retire import blockers
+from neutron_segdel.audit.retire import rack as racks
 from neutron_segdel.cloud import agents as cloud_agents
 from neutron_segdel.cloud import consent
 from neutron_segdel.cloud import login as logins
@@ -29,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scope.add_argument('--network', metavar='NAME_OR_ID',
                        help='read, report and repair only this network')
     scope.add_argument('--segment', metavar='NAME_OR_ID',
-                       help='the same for its network, and say whether this '
-                            'segment can be deleted')
+                       help='list what stands in the way of deleting this '
+                            'segment, and the next step')
     parser.add_argument('--sql', action='store_true',
                         help='also list what REST cannot show, with queries')
     parser.add_argument('--repair', action='store_true',
@@ -44,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _repair(args: argparse.Namespace, login: logins.Login,
-            hosts: drivers.Hosts, found: list[findings.Finding],
+            hosts: cloud_hosts.Hosts, found: list[findings.Finding],
             repaired: list[str]) -> None:
     """Whatever goes wrong here, the findings stand."""
     lost = [each for each in found if each.remedy in dhcp_remedies.REPAIRABLE]
@@ -81,6 +83,33 @@ def _scope(args: argparse.Namespace, login: logins.Login
     return None, None
 
 
+def _read_hosts(login: logins.Login) -> cloud_hosts.Hosts:
+    if login.access and 'admin' not in login.access.role_names:
+        raise errors.SegdelError(
+            f'{login.access.username} is not an admin, and would miss other '
+            "projects' ports; log in with the admin role")
+    if not (agents := cloud_agents.read(login)):
+        raise errors.SegdelError(
+            'this login sees no agent, so nothing can be judged; log in as an '
+            'admin, on a cloud with agents or OVN')
+    return cloud_hosts.Hosts(agents)
+
+
+def _find_damage(login: logins.Login, hosts: cloud_hosts.Hosts,
+                 cloud: snapshot.Snapshot, seen: report.Seen) -> None:
+    first = search.find(cloud, hosts)
+    seen.found += search.confirm(login.api, hosts, first.found)
+    seen.not_judged = first.not_judged
+    published = placement.Audit(login, hosts)
+    try:
+        with logins.plain_errors():
+            seen.found += published.find(cloud)
+    except errors.SegdelError as error:
+        seen.failure = error
+        published.not_read = [f'Placement and Nova, as {error}']
+    seen.not_read += published.not_read
+
+
 def run(args: argparse.Namespace) -> int:
     if args.yes and not args.repair:
         raise errors.SegdelError('--yes answers only --repair; give both')
@@ -88,40 +117,39 @@ def run(args: argparse.Namespace) -> int:
         login = logins.log_in(args, needs_region=True)
         findings.REGION.set(login.region)
         progress.on_terminal(f'{login}, reading')
-        if not (agents := cloud_agents.read(login)):
-            raise errors.SegdelError(
-                'this login sees no agent, so nothing can be judged; log in '
-                'as an admin, on a cloud with agents or OVN')
+        hosts = _read_hosts(login)
         networks, segment = _scope(args, login)
-        hosts = drivers.Hosts(agents)
         cloud = snapshot.Snapshot(login.api, networks)
-        first = search.find(cloud, hosts, segment)
-        found = search.confirm(login.api, hosts, first.found, segment)
-    published, failure = placement.Audit(login, hosts), None
-    try:
-        with logins.plain_errors():
-            found += published.find(cloud)
-    except errors.SegdelError as error:
-        failure = error
-        published.not_read = [f'Placement and Nova, as {error}']
-    not_read = ['other networks'] * bool(networks) + published.not_read
+        seen = report.Seen(cloud.counts, ['other networks'] * bool(networks))
+        if not segment or args.repair:
+            _find_damage(login, hosts, cloud, seen)
+        else:
+            seen.not_read.append("the network's damage, which --network finds")
+        rack = None
+        if segment and not seen.failure:
+            cloud.counts.pop('ports', None)
+            rack = racks.Rack(cloud, hosts, segment['id'])
+            seen.found += blockers.find(rack, nova.reader(login))
 
     queries, repaired = blind_spots.sql(segment), list[str]()
     args.document.update(
-        findings=[dataclasses.asdict(each) for each in found],
-        repaired=repaired, read=cloud.counts, not_judged=first.not_judged,
-        not_read=not_read, cannot_see=blind_spots.UNSEEN, sql=queries)
-    print(report.text(found, cloud.counts, first.not_judged, not_read),
-          flush=True)
+        findings=[dataclasses.asdict(each) for each in seen.found],
+        repaired=repaired, read=seen.counts, not_judged=seen.not_judged,
+        not_read=seen.not_read, cannot_see=blind_spots.UNSEEN, sql=queries)
+    print(report.text(seen), flush=True)
     if args.sql:
         print(blind_spots.text(queries))
     if args.repair:
-        _repair(args, login, hosts, found, repaired)
-    if segment:
-        args.document['verdict'] = blockers.verdict(segment, found)
+        _repair(args, login, hosts, seen.found, repaired)
+    if rack:
+        ports = blockers.may_be_bound(rack)
+        args.document.update(may_be_bound=ports,
+                             verdict=blockers.verdict(rack, seen.found))
+        if ports:
+            print(blockers.bound_ports_line(ports))
         print(args.document['verdict'])
-    if failure:
-        raise failure
-    mended = [each for each in found if each.id in repaired and
+    if seen.failure:
+        raise seen.failure
+    mended = [each for each in seen.found if each.id in repaired and
               each.remedy in dhcp_remedies.REPAIRABLE]
-    return errors.BROKEN if len(found) > len(mended) else errors.HOLDS
+    return errors.BROKEN if len(seen.found) > len(mended) else errors.HOLDS

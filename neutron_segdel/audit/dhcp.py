@@ -8,19 +8,12 @@ import ipaddress
 import shlex
 
 from neutron_segdel.audit import dhcp_remedies as remedies
-from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import snapshot
 
 Resource = snapshot.Resource
-OWNER = 'network:dhcp'
-RESERVED_DEVICE_ID = 'reserved_dhcp_port'
 _Cause = tuple[findings.Remedy, str, list[str]]
-
-
-def serves(port: Resource) -> bool:
-    return (port['device_owner'] == OWNER and
-            port['device_id'] != RESERVED_DEVICE_ID)
 
 
 def segmentation_id(port: Resource) -> str:
@@ -34,7 +27,7 @@ def lacks(port: Resource, subnet_ids: Iterable[str]) -> bool:
 
 class Coverage:
     def __init__(self, cloud: snapshot.Snapshot,
-                 hosts: drivers.Hosts) -> None:
+                 hosts: cloud_hosts.Hosts) -> None:
         self._cloud, self._hosts = cloud, hosts
         self._routed = {each['network_id'] for each in cloud.subnets.values()
                         if each['segment_id']}
@@ -57,12 +50,12 @@ class Coverage:
                 address in pool
                 for pool in self._pools.get(ip['subnet_id'], ()))
         subnet_ids = [ip['subnet_id'] for ip in port['fixed_ips']]
-        if serves(port):
+        if snapshot.is_dhcp_port(port):
             if not self._hosts.dhcp_trouble(port['binding:host_id']):
                 self._served.update(subnet_ids)
                 if segmentation_id(port):
                     self._segment_ports[port['network_id']].append(port)
-        elif port['device_owner'] == OWNER:
+        elif port['device_owner'] == snapshot.DHCP:
             self._reserved.update(subnet_ids)
             if port['network_id'] in self._routed:
                 yield findings.make(

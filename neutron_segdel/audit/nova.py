@@ -1,19 +1,23 @@
 """Read what Placement and Nova hold for segments, and say how to change it."""
 
 from collections.abc import Collection
+import contextlib
 import dataclasses
-import ipaddress
+import functools
 from typing import Any
 
 from keystoneauth1 import exceptions
 
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import snapshot
 from neutron_segdel.cloud import login as logins
 from neutron_segdel_tempest.common import inventory as published
 
 Resource = findings.Resource
 # The first that list an aggregate's members, and a compute node's uuid.
 PLACEMENT_VERSION, COMPUTE_VERSION = '1.3', '2.53'
+# A server's power state.
+RUNNING = 1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,11 +82,43 @@ class Reader:
         return Provider(uuids, {self._host_of[each['uuid']] for each in members
                                 if each['uuid'] in self._host_of})
 
+    def operators_aggregates(self, segment_id: str) -> list[str]:
+        """The names of those that its provider is in, but for Neutron's."""
+        provider = self.provider(segment_id)
+        return [each['name'] for each in self.aggregates
+                if provider and each['uuid'] in provider.aggregates and
+                each['name'] != published.NAME.format(segment_id)]
+
+    @functools.cached_property
+    def working_hosts(self) -> dict[str, str]:
+        """The availability zone of each compute host that takes servers."""
+        listed = _get(self._login.compute, COMPUTE_VERSION,
+                      '/os-services?binary=nova-compute', 'services')
+        return {each['host']: each['zone'] for each in listed['services']
+                if (each['status'], each['state']) == ('enabled', 'up') and
+                each['host'] in self.hosts}
+
+    def server(self, key: str) -> Resource | None:
+        with contextlib.suppress(exceptions.NotFound):
+            if findings.is_id(key):
+                return dict(self._login.compute.get(
+                    f'/servers/{key}', microversion='latest',
+                    raise_exc=True).json()['server'])
+        return None
+
     def named_aggregates(self) -> dict[str, Resource]:
         """Those that Neutron has made, by their segment's id."""
         prefix = published.NAME.format('')
         return {key: each for each in self.aggregates if findings.is_id(
             key := each['name'].removeprefix(prefix)) and key != each['name']}
+
+
+def reader(login: logins.Login) -> Reader | None:
+    """None if the catalog lacks Nova or Placement."""
+    with contextlib.suppress(exceptions.CatalogException):
+        if login.access or login.placement.endpoint_override:
+            return Reader(login)
+    return None
 
 
 def _provider(*words: str) -> str:
@@ -133,9 +169,6 @@ def completion(key: str, subnets: list[Resource], provider: Provider | None,
 
 def _addresses(subnets: list[Resource]) -> int:
     """As Neutron counts them: the IPv4 pools, and their gateways."""
-    return sum(bool(subnet['gateway_ip']) + sum(
-        int(ipaddress.ip_address(pool['end'])) + 1 -
-        int(ipaddress.ip_address(pool['start']))
-        for pool in subnet['allocation_pools'])
-        for subnet in subnets
-        if subnet['ip_version'] == 4 and subnet['allocation_pools'])
+    return sum(bool(subnet['gateway_ip']) + snapshot.pool_size(subnet)
+               for subnet in subnets
+               if subnet['ip_version'] == 4 and subnet['allocation_pools'])

@@ -7,10 +7,8 @@ provider, and refuses a network on which a segment with a subnet has none.
 from collections.abc import Iterator
 import time
 
-from keystoneauth1 import exceptions
-
-from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import nova
 from neutron_segdel.audit import snapshot
 from neutron_segdel.cloud import login as logins
@@ -37,7 +35,7 @@ REVIEW = findings.Remedy(
 
 
 class Audit:
-    def __init__(self, login: logins.Login, hosts: drivers.Hosts) -> None:
+    def __init__(self, login: logins.Login, hosts: cloud_hosts.Hosts) -> None:
         self._login, self._hosts = login, hosts
         # What it did not look at, and why.
         self.not_read: list[str] = []
@@ -45,21 +43,18 @@ class Audit:
     def find(self, cloud: snapshot.Snapshot) -> list[findings.Finding]:
         """A suspect counts if it is the same in a second, later read."""
         login = self._login
-        try:
-            if not login.access and not login.placement.endpoint_override:
-                raise exceptions.EmptyCatalog
-            suspects = list(self._look(cloud))
-        except exceptions.CatalogException:
+        if not (reader := nova.reader(login)):
             self.not_read = [
                 'Placement and Nova, as the catalog lacks one of the two']
             return []
+        suspects = list(self._look(reader, cloud))
         if not suspects:
             return []
         progress.on_terminal(
             f'waiting {SETTLE_TIME} s for Neutron to tell Nova')
         time.sleep(SETTLE_TIME)
         notes, self.not_read = self.not_read, []
-        again = list(self._look(snapshot.Snapshot(
+        again = list(self._look(nova.Reader(login), snapshot.Snapshot(
             login.api, {each.network_id for each in suspects} - {''}),
             {each.id for each in suspects}))
         self.not_read = notes + [
@@ -67,9 +62,8 @@ class Audit:
             for each in again if each not in suspects]
         return [each for each in again if each in suspects]
 
-    def _look(self, cloud: snapshot.Snapshot,
+    def _look(self, reader: nova.Reader, cloud: snapshot.Snapshot,
               only: set[str] | None = None) -> Iterator[findings.Finding]:
-        reader = nova.Reader(self._login)
         named = reader.named_aggregates()
         segments = {segment['id']: segment for found in cloud.segments.values()
                     for segment in found}
@@ -107,7 +101,7 @@ class Audit:
         elif missing:
             self.not_read.append(f'why the aggregates that you gave segment '
                                  f'{key} lack {missing}')
-        if stray := sorted(self._hosts.with_l2_agent(usable) - wanted):
+        if stray := sorted(filter(self._hosts.is_known, usable - wanted)):
             yield findings.make(
                 STRAY_HOSTS, 'segment', segment,
                 f'its aggregates have {", ".join(stray)}, whose agents do not '

@@ -8,9 +8,8 @@ from typing import Any
 
 from tempest.lib import exceptions
 
-from neutron_segdel.audit import dhcp
-from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import report
 from neutron_segdel.audit import search
 from neutron_segdel.audit import snapshot
@@ -30,8 +29,8 @@ def plan(lost: Sequence[findings.Finding]) -> str:
                 if each.kind == findings.STUCK else '') for each in lost))
 
 
-def restore(api: Any, hosts: drivers.Hosts, lost: Sequence[findings.Finding],
-            timeout: int) -> Iterator[str]:
+def restore(api: Any, hosts: cloud_hosts.Hosts,
+            lost: Sequence[findings.Finding], timeout: int) -> Iterator[str]:
     """Yield the id of each subnet as its DHCP port becomes ACTIVE."""
     waiting: dict[str, set[str]] = {}
     for each in lost:
@@ -53,7 +52,7 @@ def restore(api: Any, hosts: drivers.Hosts, lost: Sequence[findings.Finding],
     while waiting and time.monotonic() < deadline:
         time.sleep(INTERVAL)
         for port in snapshot.Reader(api, waiting).read('ports'):
-            if dhcp.serves(port) and port['status'] == 'ACTIVE':
+            if snapshot.is_dhcp_port(port) and port['status'] == 'ACTIVE':
                 subnets = waiting[port['network_id']]
                 served = subnets & {ip['subnet_id']
                                     for ip in port['fixed_ips']}

@@ -3,9 +3,23 @@
 import collections
 from collections.abc import Mapping
 from collections.abc import Sequence
+import dataclasses
 
 from neutron_segdel.audit import findings
 from neutron_segdel.console import tables
+
+
+@dataclasses.dataclass
+class Seen:
+    # How many of each kind of resource were read.
+    counts: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    # What was not looked at, and why.
+    not_read: list[str] = dataclasses.field(default_factory=list)
+    found: list[findings.Finding] = dataclasses.field(default_factory=list)
+    # How many ports' segments could not be judged, for each reason.
+    not_judged: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    # Of a part of the audit. The other findings stand.
+    failure: Exception | None = None
 
 
 def printable(text: str) -> str:
@@ -40,16 +54,17 @@ def _section(found: Sequence[findings.Finding]) -> str:
                       *_commands(found), ''])
 
 
-def text(found: Sequence[findings.Finding], counts: Mapping[str, int],
-         not_judged: Mapping[str, int], not_read: Sequence[str] = ()) -> str:
+def text(seen: Seen) -> str:
     """Its last line sums it up, with what was not seen."""
+    found = seen.found
     sections = collections.defaultdict(list)
     for each in sorted(found, key=lambda one: findings.KINDS.index(one.kind)):
         sections[each.kind, each.remedy].append(each)
     return '\n'.join([*map(_section, sections.values()), printable(' '.join([
         f'{len(found) or "No"} finding(s) in '
-        + ', '.join(f'{count} {kind}' for kind, count in counts.items()) + '.',
+        + ', '.join(f'{count} {kind}' for kind, count in seen.counts.items())
+        + '.',
         *(f'Not judged: the segment of {count} port(s): {why}.'
-          for why, count in not_judged.items()),
-        *(f'Did not look at {what}.' for what in not_read),
+          for why, count in seen.not_judged.items()),
+        *(f'Did not look at {what}.' for what in seen.not_read),
         'It cannot see every fault; --sql lists those.']))])

@@ -6,11 +6,10 @@ import time
 from typing import Any
 
 from neutron_segdel.audit import bindings
-from neutron_segdel.audit import blockers
 from neutron_segdel.audit import dhcp
 from neutron_segdel.audit import dhcp_remedies
-from neutron_segdel.audit import drivers
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import snapshot
 from neutron_segdel.audit import vlans
 from neutron_segdel.console import progress
@@ -29,12 +28,9 @@ class Outcome:
     stuck: list[tuple[set[str], snapshot.Resource]]
 
 
-def find(cloud: snapshot.Snapshot, hosts: drivers.Hosts,
-         segment: snapshot.Resource | None = None) -> Outcome:
-    """``segment`` is the one whose blockers are wanted."""
+def find(cloud: snapshot.Snapshot, hosts: cloud_hosts.Hosts) -> Outcome:
     dangling, coverage = (bindings.Bindings(cloud, hosts),
                           dhcp.Coverage(cloud, hosts))
-    blocking = blockers.Blockers(cloud, hosts, segment) if segment else None
     found: list[findings.Finding] = []
     bound: collections.Counter[str] = collections.Counter()
     for port in cloud.read('ports'):
@@ -42,26 +38,23 @@ def find(cloud: snapshot.Snapshot, hosts: drivers.Hosts,
             bound[port['network_id']] += snapshot.is_bound(port)
             found += dangling.look_at(port)
             found += coverage.look_at(port)
-            if blocking:
-                blocking.look_at(port)
     found += vlans.shared(cloud, bound)
     # The repair audits again, so it comes after the other remedies.
     found += sorted(coverage.unserved(),
                     key=lambda each: each.remedy in dhcp_remedies.REPAIRABLE)
-    found += blocking.found() if blocking else ()
     return Outcome(found, dict(dangling.not_judged.most_common()),
                    coverage.stuck)
 
 
-def confirm(api: Any, hosts: drivers.Hosts, found: list[findings.Finding],
-            segment: snapshot.Resource | None) -> list[findings.Finding]:
+def confirm(api: Any, hosts: cloud_hosts.Hosts,
+            found: list[findings.Finding]) -> list[findings.Finding]:
     """Keep what is still so. The cloud changes while it is read."""
     started, has_waited = time.monotonic(), False
     while found:
         cloud = snapshot.Snapshot(api, {each.network_id for each in found})
         # By id alone, as a subnet's cause may change while it stays unserved.
         suspects = {each.id for each in found}
-        found = [each for each in find(cloud, hosts, segment).found
+        found = [each for each in find(cloud, hosts).found
                  if each.id in suspects]
         # Waiting frees no address.
         ages = [cloud.age(resource) for each in found

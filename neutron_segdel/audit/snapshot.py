@@ -2,10 +2,14 @@
 
 import collections
 from collections.abc import Collection
+from collections.abc import Iterable
 from collections.abc import Iterator
+from collections.abc import Mapping
 import contextlib
 import datetime
 import email.utils
+import functools
+import ipaddress
 import time
 from typing import Any
 
@@ -19,26 +23,74 @@ PAGE = 1000
 # As many ids as any proxy takes in one URL.
 IDS_IN_A_REQUEST = 50
 _COMMON = {'id': '', 'name': '', 'updated_at': '1970-01-01T00:00:00Z'}
+_PROVIDER = dict.fromkeys(f'provider:{name}' for name in (
+    'network_type', 'physical_network', 'segmentation_id'))
 # Each with its value where Neutron gives null, or leaves it out.
 FIELDS: dict[str, Resource] = {
-    'networks': {**_COMMON, 'project_id': '', 'admin_state_up': False},
+    'networks': {**_COMMON, 'project_id': '', 'admin_state_up': False,
+                 'segments': (), **_PROVIDER},
     'segments': {**_COMMON, 'network_id': '', 'network_type': '',
                  'physical_network': '', 'segmentation_id': None},
-    'subnets': {**_COMMON, 'project_id': '', 'network_id': '',
+    'subnets': {**_COMMON, 'project_id': '', 'network_id': '', 'cidr': '',
                 'segment_id': '', 'enable_dhcp': False, 'allocation_pools': (),
                 'ipv6_address_mode': '', 'ipv6_ra_mode': '', 'ip_version': 0,
-                'gateway_ip': ''},
+                'gateway_ip': '', 'dns_nameservers': (), 'host_routes': (),
+                'service_types': ()},
     'ports': {'id': '', 'name': '', 'project_id': '', 'network_id': '',
               'device_owner': '', 'device_id': '', 'fixed_ips': (),
               'status': '', 'binding:host_id': '', 'binding:vif_type': '',
               'binding:vnic_type': '', 'binding:vif_details': {}},
+    'routers': {'id': '', 'routes': (), 'external_gateway_info': {}},
+    'floatingips': {'id': '', 'project_id': '', 'port_id': '', 'router_id': '',
+                    'floating_network_id': '', 'port_forwardings': ()},
 }
+# Further fields, which only the retiring of a segment needs.
+PORT_USES: Resource = {'allowed_address_pairs': (), 'tags': (),
+                       'trunk_details': {}}
+DHCP = 'network:dhcp'
+RESERVED_DEVICE_ID = 'reserved_dhcp_port'
 NOT_BOUND = ('unbound', 'binding_failed')
 
 
 def is_bound(port: Resource) -> bool:
     """With no active binding, a port has no vif_type."""
     return port['binding:vif_type'] not in ('', *NOT_BOUND)
+
+
+def is_dhcp_port(port: Resource) -> bool:
+    """One that an agent has, and that is not reserved for the next."""
+    return (port['device_owner'] == DHCP and
+            port['device_id'] != RESERVED_DEVICE_ID)
+
+
+def _pools(subnet: Resource) -> list[range]:
+    return [_range(pool['start'], pool['end'])
+            for pool in subnet['allocation_pools']]
+
+
+@functools.cache
+def _range(first: str, last: str) -> range:
+    return range(int(ipaddress.ip_address(first)),
+                 int(ipaddress.ip_address(last)) + 1)
+
+
+def pool_size(subnet: Resource) -> int:
+    return sum(pool.stop - pool.start for pool in _pools(subnet))
+
+
+def is_in_a_pool(subnet: Resource, address: str) -> bool:
+    number = int(ipaddress.ip_address(address))
+    return any(number in pool for pool in _pools(subnet))
+
+
+def count_pool_addresses(
+        subnets: Mapping[str, Resource],
+        ports: Iterable[Resource]) -> collections.Counter[str]:
+    """How many addresses of each subnet's pools those ports have."""
+    return collections.Counter(
+        key for port in ports for ip in port['fixed_ips']
+        if (key := ip['subnet_id']) in subnets and
+        is_in_a_pool(subnets[key], ip['ip_address']))
 
 
 def has_automatic_addresses(subnet: Resource) -> bool:
@@ -57,21 +109,47 @@ class Reader:
         self.counts: collections.Counter[str] = collections.Counter()
         self._now = time.time()
 
-    def read(self, kind: str) -> Iterator[Resource]:
-        key = 'id' if kind == 'networks' else 'network_id'
-        filters: list[Resource] = [{}] if self._ids is None else [
-            {key: self._ids[start:start + IDS_IN_A_REQUEST]}
-            for start in range(0, len(self._ids), IDS_IN_A_REQUEST)]
+    def read(self, kind: str,
+             more: Resource | None = None) -> Iterator[Resource]:
+        for item in self._read(kind, 'id' if kind == 'networks' else
+                               'network_id', self._ids, more):
+            self.counts[kind] += 1
+            yield item
+
+    def _read(self, kind: str, key: str = '', ids: list[str] | None = None,
+              more: Resource | None = None) -> Iterator[Resource]:
+        """Those whose ``key`` is one of ``ids``, or with None, all."""
+        fields = {**FIELDS[kind], **(more or {})}
+        filters: list[Resource] = [{}] if ids is None else [
+            {key: ids[start:start + IDS_IN_A_REQUEST]}
+            for start in range(0, len(ids), IDS_IN_A_REQUEST)]
         for only in filters:
-            for page in self._api.pages(f'/{kind}', fields=list(FIELDS[kind]),
+            for page in self._api.pages(f'/{kind}', fields=list(fields),
                                         limit=PAGE, **only):
                 if date := email.utils.parsedate_tz(page.response.get('date')):
                     self._now = email.utils.mktime_tz(date)
-                self.counts[kind] += len(page[kind])
                 for item in page[kind]:
                     yield {name: absent if item.get(name) is None
-                           else item[name]
-                           for name, absent in FIELDS[kind].items()}
+                           else item[name] for name, absent in fields.items()}
+
+    def read_if_any(self, kind: str) -> list[Resource]:
+        """All of a kind that this Neutron may have no extension for."""
+        with contextlib.suppress(exceptions.NotFound):
+            return list(self._read(kind))
+        return []
+
+    def ports_of_server(self, server_id: str
+                        ) -> Iterator[tuple[Resource, list[Resource]]]:
+        """Each, and each subport, with the segments that it could bind to."""
+        ports = list(self._read('ports', 'device_id', [server_id], PORT_USES))
+        ports += self._read('ports', 'id', [
+            each['port_id'] for port in ports
+            for each in port['trunk_details'].get('sub_ports', ())])
+        cloud = Snapshot(self._api, {port['network_id'] for port in ports})
+        for port in ports:
+            homes = {each['segment_id'] for each in cloud.subnets_of(port)}
+            yield port, [each for each in cloud.segments[port['network_id']]
+                         if homes <= {'', each['id']}]
 
     def age(self, resource: Resource) -> float:
         """Seconds since its last change, by the cloud's own clock."""
@@ -83,16 +161,6 @@ class Reader:
             return {agent['id'] for agent in self._api.list_resources(
                 f'/networks/{network_id}/dhcp-agents')['agents']}
         return None
-
-    def may_have_inactive_binding(self, port: Resource) -> bool:
-        try:
-            bindings = self._api.list_resources(
-                f'/ports/{port["id"]}/bindings')['bindings']
-        except exceptions.NotFound:
-            return False
-        except exceptions.Forbidden:
-            return True
-        return any(each.get('vif_type') not in NOT_BOUND for each in bindings)
 
 
 def changed_at(resource: Resource) -> datetime.datetime:
@@ -125,8 +193,30 @@ class Snapshot(Reader):
                         if each['network_id'] in self.networks}
         self.segments: dict[str, list[Resource]] = {
             key: [] for key in self.networks}
+        unseen: list[Resource] = []
         for segment in self.read('segments'):
-            self.segments.get(segment['network_id'], []).append(segment)
+            self.segments.get(segment['network_id'], unseen).append(segment)
+        self._require_all_networks(unseen)
+
+    def _require_all_networks(self, unseen: list[Resource]) -> None:
+        """``unseen`` are segments whose networks were not in their list."""
+        hidden = {each['network_id'] for each in unseen}
+        hidden -= {each['id'] for each in self._read('networks', 'id',
+                                                     sorted(hidden))}
+        # Unless they were deleted meanwhile.
+        for segment in self._read('segments', 'network_id', sorted(hidden)):
+            raise errors.SegdelError(
+                f'this login sees segment {segment["id"]} but not its '
+                "network, so it would miss other projects' ports; log in as "
+                'an admin')
+
+    def static_segments(self, network: Resource) -> list[Resource]:
+        """A network does not list the dynamic segments that drivers add."""
+        listed = {tuple(each.get(name) or None for name in _PROVIDER)
+                  for each in network['segments'] or [network]}
+        return [each for each in self.segments[network['id']] if tuple(
+            each[name.removeprefix('provider:')] or None
+            for name in _PROVIDER) in listed]
 
     def subnets_of(self, port: Resource) -> list[Resource]:
         return [self.subnets[ip['subnet_id']] for ip in port['fixed_ips']

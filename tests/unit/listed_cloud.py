@@ -6,9 +6,10 @@ import uuid
 from tempest.lib import exceptions
 from tempest.lib.common import rest_client
 
-from neutron_segdel.audit import drivers
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import search
 from neutron_segdel.audit import snapshot
+from neutron_segdel.audit.retire import rack as racks
 from neutron_segdel.cloud import agents
 from neutron_segdel.cloud import transport
 
@@ -27,11 +28,20 @@ class Api(transport.Client):
     def __init__(self, page_size=1000, **lists):
         self.page_size, self.lists = page_size, lists
         lists.setdefault('extensions', [{'alias': 'segment'}])
+        for network in lists.get('networks', ()):
+            network.setdefault('segments', [
+                {f'provider:{name}': value for name, value in each.items()}
+                for each in lists.get('segments', ())
+                if each['network_id'] == network['id']])
 
     def page(self, uri, marker='', sort_dir='asc', limit=1000, **filters):
         name = uri.rpartition('/')[2]
         items = sorted(self.lists.get(name, []), reverse=sort_dir == 'desc',
                        key=lambda item: item.get('id', ''))
+        for field in filters.keys() - {'fields', 'sort_key'}:
+            wanted = filters[field]
+            items = [item for item in items if item.get(field) in (
+                [wanted] if isinstance(wanted, str) else wanted)]
         if marker and marker not in (item['id'] for item in items):
             raise exceptions.NotFound
         size = min(limit, self.page_size)
@@ -39,15 +49,17 @@ class Api(transport.Client):
                  if not marker or item['id'] > marker][:size]
         following = None
         if len(items) == size and 'id' in items[-1]:
-            following = {'marker': items[-1]['id']}
+            following = {**filters, 'marker': items[-1]['id']}
         return rest_client.ResponseBody(
             Headers(), {name.removeprefix('dhcp-'): items}), following
 
-    def find(self, blockers_of=None):
-        cloud = snapshot.Snapshot(self)
-        return search.find(
-            cloud, drivers.Hosts(agents.read(
-                types.SimpleNamespace(api=self, access=None))),
-            blockers_of and next(
-                each for found in cloud.segments.values() for each in found
-                if each['id'] == blockers_of['id']))
+    def hosts(self):
+        return cloud_hosts.Hosts(agents.read(
+            types.SimpleNamespace(api=self, access=None)))
+
+    def find(self):
+        return search.find(snapshot.Snapshot(self), self.hosts())
+
+    def rack(self, segment):
+        return racks.Rack(snapshot.Snapshot(self, [segment['network_id']]),
+                          self.hosts(), segment['id'])

@@ -6,7 +6,6 @@ import shlex
 import ddt
 
 from neutron_segdel.audit import blind_spots
-from neutron_segdel.audit import blockers
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import report
 from neutron_segdel.audit import snapshot
@@ -43,12 +42,21 @@ def port(*drivers, host='a', vif='ovs', vnic='normal', address='', **fields):
                           ] * bool(address), **fields}
 
 
-def find(agents, segments, *ports, blockers_of=None, **lists):
+def listed(agents, segments, *ports, **lists):
     networks = {NETWORK, *(each['network_id'] for each in segments)}
     return listed_cloud.Api(
         networks=[{'id': each, 'admin_state_up': True} for each in networks],
         agents=agents, segments=segments, ports=ports,
-        **{'dhcp-agents': [DHCP], **lists}).find(blockers_of)
+        **{'dhcp-agents': [DHCP], **lists})
+
+
+def find(*cloud, **lists):
+    return listed(*cloud, **lists).find()
+
+
+def text(outcome):
+    return report.text(report.Seen(found=outcome.found,
+                                   not_judged=outcome.not_judged))
 
 
 def verbs(finding):
@@ -245,7 +253,7 @@ class BindingTest(base.TestCase):
     def test_which_is_not_judged(self, why, bound):
         outcome = find([ovs('other')], [P], bound, {**bound, 'id': key(4)})
         self.assertEqual([], outcome.found)
-        self.assertRegex(report.text([], {}, outcome.not_judged),
+        self.assertRegex(text(outcome),
                          rf'Not judged: the segment of 2 port\(s\): .*{why}')
 
     @ddt.data(('agent on a is dead', [ovs('p', alive=False)], port()),
@@ -280,8 +288,7 @@ class BindingTest(base.TestCase):
 
     def test_hosts_name_stays_text(self):
         host = "a'; reboot; $(b)"
-        said = report.text(
-            find([ovs('p', host=host)], [], port(host=host)).found, {}, {})
+        said = text(find([ovs('p', host=host)], [], port(host=host)))
         [line] = [line for line in said.splitlines() if 'port set' in line]
         self.assertEqual([f'--host={host}', PORT], shlex.split(line)[3:])
 
@@ -289,87 +296,9 @@ class BindingTest(base.TestCase):
     @ddt.unpack
     def test_text_says_what_is_certain_and_what_interrupts(self, segments,
                                                            word, interrupts):
-        said = report.text(find(
-            [ovs('q')], segments, port(name='\xe9\x1b')).found, {}, {})
+        said = text(find([ovs('q')], segments, port(name='\xe9\x1b')))
         self.assertRegex(said, rf'\| \xe9\\x1b .*\| {word} (?s:.*)\n1 finding')
         self.assertEqual(interrupts, 'Interrupts traffic' in said)
-
-
-@ddt.ddt
-class BlockerTest(base.TestCase):
-    @ddt.data(
-        ('mysql neutron -e', [ovs('p', 'q')], port(), ''),
-        ('openstack port delete', [ovs('p')], port(), ''),
-        (None, [ovs('q')], port(), ''),
-        ('mysql neutron -e', [], port(host='', vif='distributed'), ''),
-        ('mysql neutron -e', [ovs('p')], port(address='10.0.0.2'), Q['id']),
-        ('mysql neutron -e', [ovs('other')], port(), ''),
-        ('mysql neutron -e', [ovs('q')], port('tor', 'openvswitch'), ''),
-        (None, [ovs('p', 'q')], port(address='10.0.0.2'), Q['id']),
-        ('mysql neutron -e', [CHASSIS], port(address='10.0.0.2'), Q['id']),
-        ('openstack port delete', [ovs('q')],
-         port(host='', vif='unbound', address='10.0.0.2'), P['id']),
-        ('openstack port show', [ovs('p')],
-         port(device_owner='network:router_interface'), ''),
-        (None, [ovs('p')],
-         port(device_owner='network:dhcp', address='10.0.0.2'), P['id']))
-    @ddt.unpack
-    def test_command_for_a_port(self, verb, agents, blocker, home):
-        self.assertEqual([[verb]] * bool(verb), [
-            verbs(each) for each in find(
-                agents, [P, Q], blocker, blockers_of=P,
-                subnets=[subnet(segment_id=home)]).found
-            if (each.kind, each.id) == ('blocks the segment', PORT)])
-
-    def test_automatic_address_says_nothing_of_the_segment(self):
-        [found] = find(
-            [ovs('q')], [P, Q], port(address='10.0.0.2'), blockers_of=P,
-            subnets=[subnet(segment_id=P['id'], ipv6_ra_mode='slaac')]).found
-        self.assertEqual([f'openstack subnet delete {SUBNET}'], found.commands)
-
-    @ddt.data(('slaac', P, ['openstack port delete']), ('slaac', Q, []),
-              ('dhcpv6-stateful', P, []))
-    @ddt.unpack
-    def test_dhcp_port_goes_only_before_its_own_slaac_subnet(self, mode, home,
-                                                             first):
-        found = find(
-            [], [P, Q], port(address='10.0.0.2', device_owner='network:dhcp'),
-            blockers_of=P, subnets=[
-                subnet(1, segment_id=P['id'], ipv6_ra_mode=mode),
-                subnet(segment_id=home['id'])]).found
-        self.assertEqual([*first, 'openstack subnet delete'], verbs(found[0]))
-
-    @ddt.data((['unbound', 'ovs'], 1), (['binding_failed'], 0))
-    @ddt.unpack
-    def test_inactive_binding_is_a_guess(self, vif_types, count):
-        found = find([], [P], port(vif=''), blockers_of=P,
-                     bindings=[{'vif_type': each} for each in vif_types]).found
-        self.assertEqual([True] * count, [each.guess for each in found])
-
-    def test_server_is_named(self):
-        [found] = find(
-            [ovs('p')], [P], port(address='10.0.0.2', device_id='vm',
-                                  device_owner='compute:nova'),
-            subnets=[subnet()], blockers_of=P).found
-        self.assertEqual('server vm, at 10.0.0.2, on a', found.detail)
-
-    @ddt.data(
-        ('move its servers', [], {'device_owner': 'compute:zone:a'}),
-        ("have the ports' owners", ['openstack port show'],
-         {'device_id': 'a trunk'}),
-        ('delete its unused', ['openstack port delete',
-                               'openstack subnet delete'], {}),
-        ('take its subnets off', ['openstack router remove',
-                                  'openstack subnet delete'],
-         {'device_owner': 'network:router_interface'}),
-        ('delete its subnets', ['openstack subnet delete'],
-         {'device_owner': 'network:dhcp'}))
-    @ddt.unpack
-    def test_next_step(self, step, commands, fields):
-        found = find([ovs('p')], [P, Q], port(address='10.0.0.2', **fields),
-                     subnets=[subnet(segment_id=P['id'])], blockers_of=P).found
-        self.assertRegex(blockers.verdict(P, found), f'^no-go: .*Next, {step}')
-        self.assertEqual(commands, sum(map(verbs, found), []))
 
 
 class SharedVlanTest(base.TestCase):

@@ -6,6 +6,7 @@ import sys
 from unittest import mock
 
 import ddt
+from keystoneauth1 import exceptions
 
 from neutron_segdel import cli
 from neutron_segdel.audit import command
@@ -29,7 +30,8 @@ class CommandTest(base.TestCase):
     def setUp(self):
         super().setUp()
         self.api = listed_cloud.Api(
-            networks=[{'id': cloud.NETWORK, 'admin_state_up': True}],
+            networks=[{'id': cloud.NETWORK, 'admin_state_up': True,
+                       'name': 'mine'}],
             agents=[cloud.DHCP, cloud.ovs('p')], segments=[cloud.P],
             subnets=[cloud.subnet(segment_id=cloud.P['id'])],
             **{'dhcp-agents': [cloud.DHCP]})
@@ -42,6 +44,7 @@ class CommandTest(base.TestCase):
             return_value=mock.Mock(api=self.api, access=None, region='Two')))
         self.addCleanup(findings.REGION.set, findings.REGION.get())
         self.patch(placement.Audit, 'find', mock.Mock(return_value=[]))
+        self.patch(command.nova, 'reader', mock.Mock(return_value=None))
         self.patch(search, 'SET_UP_TIME', -1)
         self.patch(repair, 'INTERVAL', 0.01)
         self.patch(cli.signal, 'signal', mock.Mock())
@@ -114,9 +117,23 @@ class CommandTest(base.TestCase):
         placement.Audit.find.side_effect = errors.SegdelError('it gave 500')
         self.assertEqual(1, len(self.audit(status=2)['findings']))
 
+    def test_no_verdict_when_nova_refuses(self):
+        self.api.lists['subnets'] = []
+        command.nova.reader.side_effect = exceptions.Forbidden
+        self.assertNotIn('verdict',
+                         self.audit(f'--segment={cloud.P["id"]}', status=2))
+        self.assertNotIn('go:', self.said)
+
+    @ddt.data([], [f'--segment={cloud.P["id"]}'])
+    def test_login_that_cannot_see_a_network(self, flags):
+        self.api.lists['networks'] = []
+        self.assertIn('but not its network',
+                      self.audit(*flags, status=2)['error'])
+
     def test_refusals(self):
         self.assertIn('give both', self.audit('--yes', status=2)['error'])
-        self.api.lists['segments'] = [cloud.P, cloud.Q]
+        self.api.lists['segments'] = [{**each, 'name': 'rack'}
+                                      for each in (cloud.P, cloud.Q)]
         self.assertRegex(self.audit('--segment=rack', status=2)['error'],
                          'more than one segment .* network segment list')
         self.assertRegex(self.audit('--network= ', status=2)['error'],

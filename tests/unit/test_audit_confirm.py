@@ -3,7 +3,7 @@
 import datetime
 import types
 
-from neutron_segdel.audit import drivers
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import search
 from neutron_segdel.audit import snapshot
 from tests import base
@@ -21,7 +21,7 @@ SERVING = port(address='10.0.0.2', device_owner='network:dhcp')
 class ConfirmTest(base.TestCase):
     def confirm(self, served_after=None, ports=(), **fields):
         """The kinds that are left, and the seconds that it waited."""
-        hosts, waits = drivers.Hosts([DHCP, ovs('p')]), []
+        hosts, waits = cloud_hosts.Hosts([DHCP, ovs('p')]), []
         api = listed_cloud.Api(
             networks=[{'id': NETWORK, 'admin_state_up': True}], segments=[P],
             subnets=[subnet(**fields)], ports=ports, **{'dhcp-agents': [DHCP]})
@@ -34,8 +34,8 @@ class ConfirmTest(base.TestCase):
         self.patch(search, 'time', types.SimpleNamespace(
             sleep=sleep, monotonic=lambda: 1000 + sum(waits)))
         suspects = search.find(snapshot.Snapshot(api), hosts).found
-        return ([each.kind for each in search.confirm(api, hosts, suspects,
-                                                      None)], sum(waits))
+        return ([each.kind for each in search.confirm(api, hosts, suspects)],
+                sum(waits))
 
     def test_port_that_comes_meanwhile_is_no_finding(self):
         self.assertEqual(([], 4), self.confirm(served_after=4))

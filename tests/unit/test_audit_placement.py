@@ -6,7 +6,7 @@ from unittest import mock
 import ddt
 from keystoneauth1 import exceptions
 
-from neutron_segdel.audit import drivers
+from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import placement
 from neutron_segdel.audit import snapshot
 from tests import base
@@ -56,7 +56,7 @@ class PlacementTest(base.TestCase):
         self.auditor = placement.Audit(
             types.SimpleNamespace(api=api, access=True, placement=service,
                                   compute=service),
-            drivers.Hosts([ovs('q', host='far'), *(
+            cloud_hosts.Hosts([ovs('q', host='far'), *(
                 ovs('p', host=host) for host in ('a', 'b', 'gateway'))]))
         return self.auditor.find(snapshot.Snapshot(api, networks))
 

@@ -6,6 +6,7 @@ import hypothesis
 from hypothesis import strategies
 
 from neutron_segdel.audit import report
+from neutron_segdel.audit.retire import blockers
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.listed_cloud import key
@@ -83,8 +84,7 @@ ANY_CLOUD = strategies.fixed_dictionaries({
         binding_vnic_type=pick(VNIC_TYPES), binding_vif_details=sparse(
             {}, bound_drivers=strategies.dictionaries(pick('01'),
                                                       pick(list(DRIVERS))))),
-    'dhcp-agents': resources(),
-    'bindings': resources(vif_type=pick(VIF_TYPES))})
+    'dhcp-agents': resources()})
 
 
 class HealthyCloud:
@@ -156,9 +156,8 @@ class HealthyCloud:
         port = self.add_port(subnet, device_owner='compute:nova', **binding)
         self.bound_to[port['id']] = self.dice.choice(segments)['id']
 
-    def find(self, blockers_of=None):
-        return listed_cloud.Api(**self.lists, bindings=[{'vif_type': 'ovs'}]
-                                ).find(blockers_of).found
+    def find(self):
+        return listed_cloud.Api(**self.lists).find().found
 
 
 HEALTHY = strategies.randoms(use_true_random=True).map(HealthyCloud)
@@ -169,11 +168,13 @@ class PropertyTest(base.TestCase):
     @hypothesis.given(ANY_CLOUD)
     def test_any_answer_is_reported_and_no_guess_writes(self, lists):
         networks = [each['id'] for each in lists['networks']]
-        for segment in [None, *(each for each in lists['segments']
-                                if each['network_id'] in networks)]:
-            outcome = listed_cloud.Api(2, **lists).find(segment)
-            said = report.text(outcome.found, {}, outcome.not_judged)
-            for each in outcome.found:
+        lists['segments'] = [each for each in lists['segments']
+                             if each['network_id'] in networks]
+        api = listed_cloud.Api(2, **lists)
+        for found in [api.find().found, *(blockers.find(api.rack(each), None)
+                                          for each in lists['segments'])]:
+            said = report.text(report.Seen(found=found))
+            for each in found:
                 self.assertNotIn(None, vars(each).values())
                 for command in each.commands:
                     self.assertIn(command, said)
@@ -190,16 +191,11 @@ class PropertyTest(base.TestCase):
 
     @base.SEEDED
     @hypothesis.given(HEALTHY)
-    def test_every_blocker_is_found_and_a_certain_one_blocks(self, cloud):
+    def test_every_port_that_is_bound_to_a_segment_is_named(self, cloud):
         for segment in cloud.lists['segments']:
-            found = {each.id: each.guess for each in cloud.find(segment)}
-            subnets = {each['id'] for each in cloud.lists['subnets']
-                       if each['segment_id'] == segment['id']}
-            blockers = subnets | {
-                port['id'] for port in cloud.lists['ports']
-                if port['id'] in cloud.bound_to and (
-                    cloud.bound_to[port['id']] == segment['id'] or
-                    port['fixed_ips'][0]['subnet_id'] in subnets)}
-            self.assertEqual(set(), blockers - set(found))
-            self.assertEqual(set(), {
-                each for each, guess in found.items() if not guess} - blockers)
+            rack = listed_cloud.Api(**cloud.lists).rack(segment)
+            self.assertLessEqual(
+                {port for port, key in cloud.bound_to.items()
+                 if key == segment['id']},
+                {*blockers.may_be_bound(rack),
+                 *(each.id for each in blockers.find(rack, None))})

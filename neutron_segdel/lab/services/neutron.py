@@ -48,6 +48,7 @@ connection = {mariadb.url(NAME)}
 lock_path = {places.ROOT}/neutron
 
 {keystone.AUTHTOKEN}
+service_type = network
 """
 
 NOVA_CONFIG = f"""\

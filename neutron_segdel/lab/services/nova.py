@@ -37,6 +37,11 @@ workers = 1
 workers = 1
 query_placement_for_routed_network_aggregates = true
 
+[quota]
+instances = -1
+cores = -1
+server_groups = -1
+
 [oslo_concurrency]
 lock_path = {places.ROOT}/nova
 

@@ -15,6 +15,14 @@ from tests.lab.inside import side_server
 JSON = {'Content-Type': 'application/json'}
 ENDLESS = json.dumps({'ports': [], 'ports_links': [
     {'rel': 'next', 'href': 'http://neutron/v2.0/ports?marker=a'}]}).encode()
+[NIGHTLY_LOGIN] = re.findall(
+    r'(?ms)^\$ (openstack application credential .*?)^```',
+    (outer.CHECKOUT / 'docs/audit.md').read_text())
+READER = """
+openstack project create audits
+openstack user create --password "$OS_PASSWORD" reader
+openstack role add --user reader --project audits reader
+"""
 
 
 class AuditTest(check.CheckTest):
@@ -95,6 +103,35 @@ class Stock(Healthy):
         self.assertIn(segment,
                       self.call(outer.SCRIPTS / 'openstack', *words).stdout)
 
+    def test_login_for_a_nightly_job(self):
+        self.create_network()
+        made = json.loads(self.call('bash', '-ec', NIGHTLY_LOGIN).stdout)
+        made = {name.lower(): value for name, value in made.items()}
+        login = {
+            **dict.fromkeys(name for name in os.environ if re.match(
+                'OS_(USER|PASSWORD|PROJECT)', name)),
+            'OS_AUTH_TYPE': 'v3applicationcredential',
+            'OS_APPLICATION_CREDENTIAL_ID': made['id'],
+            'OS_APPLICATION_CREDENTIAL_SECRET': made['secret']}
+        self.audit(status=0, **login)
+        self.assertEqual(1, self.json()['read']['networks'])
+        self.call('openstack', 'network', 'create', 'refused', status=1,
+                  env=self.environ(**login))
+
+    def test_reader_who_may_see_agents_and_segments(self):
+        segment = self.create_segment(self.create_network())
+        (self.tmp / 'policy.yaml').write_text(
+            'get_agent: role:reader\nget_segment: role:reader\n')
+        server = self.useFixture(side_server.Server(
+            f'[oslo_policy]\npolicy_file = {self.tmp}/policy.yaml\n'))
+        self.call('bash', '-ec', READER)
+        for flags in ([], [f'--segment={segment}']):
+            self.audit(f'--os-network-endpoint-override={server.url}', *flags,
+                       status=2, OS_USERNAME='reader',
+                       OS_PROJECT_NAME='audits')
+            self.assertEqual('', self.said.stdout)
+            self.assertIn('not an admin', self.said.stderr)
+
     def test_a_few_reads_and_no_write(self):
         for _ in range(3):
             self.create_port(self.create_network('physnet0'), 'lab')
@@ -122,10 +159,11 @@ class Stock(Healthy):
 
     def test_null_is_read_as_absent(self):
         network = self.create_network('physnet0')
-        port = self.create_port(network, 'lab')['id']
+        self.create_port(network, 'lab')
         [segment] = self.api.list_segments()['segments']
-        base.query('UPDATE ports SET project_id = NULL, name = NULL')
-        self.assertEqual([('blocks the segment', port, False)],
+        for table in ('networks', 'ports'):
+            base.query(f'UPDATE {table} SET project_id = NULL, name = NULL')
+        self.assertEqual([('blocks the segment', segment['id'], False)],
                          self.audit(f'--segment={segment["id"]}', status=1))
         self.assertEqual('', self.json()['findings'][0]['project_id'])
 

@@ -52,12 +52,13 @@ class DriversTest(audit.AuditTest):
         self.assertIn(why_not_judged, why)
         self.assertIn(f'segment of 1 port(s): {why}', self.said.stdout)
 
-    def assert_guessed_blocker(self, port):
+    def assert_named(self, port):
         self.assertRaises(exceptions.Conflict, self.api.delete_segment,
                           self.segment)
-        self.assertEqual([('blocks the segment', port, True)],
-                         self.audit(f'--segment={self.segment}', status=1))
-        self.assertIn(port, self.paste().stdout)
+        self.create_segment(self.network, 'physnet1')
+        self.assertEqual([], self.audit(f'--segment={self.segment}', status=0))
+        self.assertEqual([port], self.json()['may_be_bound'])
+        self.assertIn(port, *self.sql('that segment'))
 
     def test_bare_metal_port(self):
         # So ironic-neutron-agent reports a node whose ports have no physnet.
@@ -69,9 +70,7 @@ class DriversTest(audit.AuditTest):
                 {'switch_info': 'rack', 'port_id': 'eth7'}]}})
         self.assertEqual('other', port['binding:vif_type'])
         self.assert_healthy('genericswitch')
-
-        self.create_segment(self.network, 'physnet1')
-        self.assert_guessed_blocker(port['id'])
+        self.assert_named(port['id'])
 
     def test_port_with_no_active_binding(self):
         self.in_server('report_agent', agent_type='Open vSwitch agent',
@@ -82,10 +81,7 @@ class DriversTest(audit.AuditTest):
         self.api.create_port_binding(port, {'binding': {'host': 'target'}})
         self.api.delete_port_binding(port, 'lab')
         self.assert_healthy('no active binding')
-        self.assert_guessed_blocker(port)
-
-        self.api.delete_port_binding(port, 'target')
-        self.assertEqual([], self.audit(f'--segment={self.segment}', status=0))
+        self.assert_named(port)
 
     def test_distributed_router_interface(self):
         subnet = self.create_subnet(self.network, enable_dhcp=False)
@@ -99,4 +95,4 @@ class DriversTest(audit.AuditTest):
         self.in_server('bind_distributed', port_id=port, host='lab',
                        router_id=router)
         self.assert_healthy('distributed')
-        self.assert_guessed_blocker(port)
+        self.assert_named(port)

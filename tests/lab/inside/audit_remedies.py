@@ -35,8 +35,8 @@ class RemedyTest(audit.AuditTest):
 
     def add_server(self, network):
         port = self.create_port(network, 'lab', device_owner='compute:nova')
-        self.plug(port)
-        self.addCleanup(self.unplug, port)
+        base.plug(port)
+        self.addCleanup(base.unplug, port)
         return port
 
     def assert_clean(self, *flags):
@@ -193,8 +193,8 @@ class Races(RemedyTest):
     def test_port_on_a_network_with_no_segment(self):
         self.play('bind port', 'delete', ('write', 2))
         [port] = self.api.list_ports()['ports']
-        self.plug(port)
-        self.addCleanup(self.unplug, port)
+        base.plug(port)
+        self.addCleanup(base.unplug, port)
         self.add_bystander()
 
         self.assertEqual([('dangling binding', port['id'], False)],
@@ -272,8 +272,10 @@ class Blockers(RemedyTest):
 
         self.audit(f'--segment={segment}', status=1)
         self.assertNotIn('subnet delete', self.said.stdout)
-        self.assertIn(balancer['id'], self.paste().stdout)
+        self.assertIn(balancer['id'], self.said.stdout)
         self.api.delete_port(balancer['id'])
+        self.audit(f'--segment={segment}', status=1)
+        self.paste()
         self.audit(f'--segment={segment}', status=1)
         self.assertRegex(self.said.stdout, r'no-go: .* destroy its DHCP port')
         self.assertIn(f'subnet delete {slaac}', self.said.stdout)
@@ -291,10 +293,9 @@ class Blockers(RemedyTest):
         port = self.create_port(network, 'lab', device_owner='compute:nova')
         other = self.create_segment(network, 'physnet0')
 
-        self.assertEqual([('blocks the segment', port['id'], True)],
-                         self.audit(f'--segment={other}', status=1))
+        self.assertEqual([], self.audit(f'--segment={other}', status=0))
 
-        self.assertEqual('', self.paste().stdout)
+        self.assertIn(f'bound to the segment: {port["id"]}', self.said.stdout)
         self.api.delete_segment(other)
         self.assertEqual('ovs', self.api.show_port(
             port['id'])['port']['binding:vif_type'])

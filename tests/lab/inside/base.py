@@ -5,6 +5,7 @@ import logging
 import os
 import pathlib
 import re
+import subprocess
 import time
 
 from keystoneauth1 import loading
@@ -64,6 +65,26 @@ def _interface(port):
     return f'vm{port["id"][:8]}'
 
 
+def plug(port):
+    name = _interface(port)
+    subprocess.check_call([
+        'ovs-vsctl', 'add-port', 'br-int', name, '--', 'set', 'interface',
+        name, 'type=internal', f'external_ids:iface-id={port["id"]}',
+        f'external_ids:attached-mac={port["mac_address"]}'])
+    subprocess.check_call(['ip', 'link', 'set', name, 'address',
+                           port['mac_address'], 'up'])
+
+
+def unplug(port):
+    subprocess.check_call(['ovs-vsctl', 'del-port', _interface(port)])
+
+
+def dhcp_client(port, seconds):
+    """The command that asks for a lease on a port that is plugged."""
+    return ['busybox', 'udhcpc', '-i', _interface(port), '-f', '-n', '-q',
+            '-t', str(seconds), '-T', '1', '-s', '/bin/true']
+
+
 class TestCase(base.TestCase):
     lease_seconds = 10
 
@@ -114,30 +135,16 @@ class TestCase(base.TestCase):
         """The client leaves again, as its port would block the delete."""
         port = self.create_port(network, 'lab', **(
             {'fixed_ips': [{'subnet_id': subnet}]} if subnet else {}))
-        self.plug(port)
+        plug(port)
         self.assert_leased(port)
-        self.unplug(port)
+        unplug(port)
         self.api.delete_port(port['id'])
-
-    def plug(self, port):
-        name = _interface(port)
-        self.call('ovs-vsctl', 'add-port', 'br-int', name, '--', 'set',
-                  'interface', name, 'type=internal',
-                  f'external_ids:iface-id={port["id"]}',
-                  f'external_ids:attached-mac={port["mac_address"]}')
-        self.call('ip', 'link', 'set', name, 'address', port['mac_address'],
-                  'up')
-
-    def unplug(self, port):
-        self.call('ovs-vsctl', 'del-port', _interface(port))
 
     def assert_leased(self, port):
         [active] = self.wait_for(
             'ACTIVE client port', lambda: self.api.list_ports(
                 id=port['id'], status='ACTIVE')['ports'])
-        said = self.call('busybox', 'udhcpc', '-i', _interface(port), '-f',
-                         '-n', '-q', '-t', str(self.lease_seconds), '-T', '1',
-                         '-s', '/bin/true').stderr
+        said = self.call(*dhcp_client(port, self.lease_seconds)).stderr
         self.assertIn(f'lease of {active["fixed_ips"][0]["ip_address"]} ',
                       said)
 

@@ -80,11 +80,14 @@ class Nova:
         """Return the UUID of the zone's aggregate, which is made once."""
         name = f'zone-{host}'
         if not self.aggregate(name):
-            zone = self._call('compute', 'POST', '/os-aggregates', {
-                'aggregate': {'name': name, 'availability_zone': name}})
-            self._act(zone.json()['aggregate'], 'add_host', [host])
+            self.zone(name, host)
             assert self.start(host)['status'] == 'ACTIVE'
         return self.aggregate(name)['uuid']
+
+    def zone(self, name, host):
+        zone = self._call('compute', 'POST', '/os-aggregates', {
+            'aggregate': {'name': name, 'availability_zone': name}})
+        self._act(zone.json()['aggregate'], 'add_host', [host])
 
     def empty(self, name):
         aggregate = self.aggregate(name)
@@ -95,23 +98,41 @@ class Nova:
         return self._call('compute', 'DELETE',
                           f'/os-aggregates/{self.empty(name)["id"]}')
 
-    def start(self, host=None, **network):
+    def anti_affinity_group(self):
+        return self._call('compute', 'POST', '/os-server-groups', {
+            'server_group': {'name': 'apart', 'policy': 'anti-affinity'}}
+        ).json()['server_group']['id']
+
+    def delete_group(self, key):
+        self._call('compute', 'DELETE', f'/os-server-groups/{key}')
+
+    def start(self, host=None, *networks, more=()):
+        """``more`` has further fields of the server, or its ``group``."""
+        fields = dict(more, **{'host': host} if host else {})
+        hints = {'group': fields.pop('group')} if 'group' in fields else {}
         key = self._call('compute', 'POST', '/servers', {
             'server': {'name': 'one', 'imageRef': topology.IMAGE,
                        'flavorRef': topology.FLAVOR,
-                       'networks': [network] if network else 'none',
-                       **({'host': host} if host else {})}}
-        ).json()['server']['id']
+                       'networks': networks or 'none', **fields},
+            'os:scheduler_hints': hints}).json()['server']['id']
         return self._wait(f'/servers/{key}',
                           lambda seen: seen['status'] != 'BUILD')
 
+    def act(self, key, action, status):
+        self._call('compute', 'POST', f'/servers/{key}/action', {action: None})
+        self._wait(f'/servers/{key}', lambda seen: seen['status'] == status)
+
+    def at_rest(self, key):
+        return self._wait(f'/servers/{key}',
+                          lambda seen: not seen['OS-EXT-STS:task_state'])
+
     def delete(self, key):
-        self._call('compute', 'DELETE', f'/servers/{key}')
+        self._call('compute', 'DELETE', f'/servers/{key}', may_fail=True)
         self._wait(f'/servers/{key}', lambda seen: not seen)
 
     def boot(self, **network):
         """Return the host that a new server ran on, or None. It is deleted."""
-        server = self.start(**network)
+        server = self.start(None, network)
         self.delete(server['id'])
         is_up = server['status'] == 'ACTIVE'
         return server['OS-EXT-SRV-ATTR:host'] if is_up else None

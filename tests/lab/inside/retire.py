@@ -9,7 +9,7 @@ from tests.lab.inside import base
 from tests.lab.inside import nova
 
 PAGE = (outer.CHECKOUT / 'docs/retire.md').read_text()
-LOOK, MOVE, REST, DELETE = (
+DISABLE, LOOK, DELETE, *_ = (
     re.findall(r'(?m)^\$ (.*)', step) for step in PAGE.split('\n## ')[1:])
 
 
@@ -39,28 +39,27 @@ class RetireTest(audit.AuditTest):
         self.addCleanup(self.api.delete_router, router)
         self.api.add_interface_router(router, {'subnet_id': goes})
         self.create_port(network, fixed_ips=[{'subnet_id': goes}])
-        server = compute.start(host='second', uuid=network)['id']
+        server = compute.start('second', {'uuid': network})['id']
         self.addCleanup(compute.delete, server)
         [port] = self.api.list_ports(device_id=server)['ports']
         self.names = {'SEGMENT': 'rack 3', 'NETWORK': network,
-                      'SERVER': server, 'PORT': port['id'], 'NEW_HOST': 'lab'}
+                      'HOST': 'second'}
 
-        said = self.follow(LOOK, status=1)
-        self.assertIn(f'server {server}, at '
-                      f'{port["fixed_ips"][0]["ip_address"]}, on second', said)
-        self.assertNotRegex(said, f'(?m)^    .*({port["id"]}|subnet)')
-        self.assertRegex(said, r'\nno-go: .* move its servers.\n$')
-
-        self.follow(MOVE)
-        self.assert_lease(network, stays)
-        self.assertIn(f'router remove subnet -- {router} {goes}',
-                      self.follow(REST, status=1))
+        self.follow(DISABLE)
+        self.addCleanup(self.follow, [
+            'openstack compute service set --enable second nova-compute'])
+        self.assertIn(
+            f'server {server}, at {port["fixed_ips"][0]["ip_address"]}, on '
+            'second: it goes to lab', self.follow(LOOK, status=1))
+        for step in ('unused ports', 'off their routers', 'its subnets'):
+            self.paste()
+            self.assertIn(step, self.follow(LOOK, status=1).splitlines()[-1])
         self.paste()
         self.assertIn('\ngo: ', self.follow(DELETE))
 
         self.assertEqual([kept['id']], [each['id'] for each in (
             self.api.list_segments(network_id=network)['segments'])])
-        [port] = self.api.list_ports(device_id=server)['ports']
+        port = self.api.show_port(port['id'])['port']
         self.assertEqual(('lab', 'ovs', stays), (
             port['binding:host_id'], port['binding:vif_type'],
             port['fixed_ips'][0]['subnet_id']))

@@ -1,8 +1,9 @@
-"""Which segments a host can bind a port to, by each driver's bind_port()."""
+"""Which segments each host reaches, by what its agents report."""
 
 import collections
 from collections.abc import Sequence
 import dataclasses
+import functools
 
 from neutron_segdel.audit import snapshot
 from neutron_segdel_tempest.common import hosts
@@ -18,7 +19,8 @@ class Driver:
     mappings: tuple[str, ...]
     # Those with no physnet, besides the agent's tunnel_types.
     network_types: tuple[str, ...] = ()
-    plugs_dhcp_ports: bool = False
+    # Whether it binds a port whose vnic_type is "normal".
+    plugs_virtual_ports: bool = False
 
 
 KNOWN = {
@@ -33,7 +35,7 @@ KNOWN = {
                       ('interface_mappings',)),
     'ovn': Driver(('OVN Controller agent', 'OVN Controller Gateway agent'),
                   ('ovs', 'vhostuser', 'agilio_ovs'), (),
-                  ('geneve', 'vxlan', 'local')),
+                  ('geneve', 'vxlan', 'local'), True),
 }
 # These are bound with no agent, or by that of another host.
 VNIC_TYPES_WITH_NO_AGENT = ('baremetal', 'direct-physical', 'remote-managed')
@@ -49,9 +51,18 @@ class Binder:
     network_types: frozenset[str]
 
     def reaches(self, segment: Resource) -> bool:
-        if segment['network_type'] in ('flat', 'vlan'):
-            return segment['physical_network'] in self.physnets
-        return segment['network_type'] in self.network_types
+        return _way_to(segment) in self.ways
+
+    @functools.cached_property
+    def ways(self) -> set[tuple[str, str]]:
+        return {*(('physnet', name) for name in self.physnets),
+                *(('type', name) for name in self.network_types)}
+
+
+def _way_to(segment: Resource) -> tuple[str, str]:
+    if segment['network_type'] in ('flat', 'vlan'):
+        return 'physnet', segment['physical_network']
+    return 'type', segment['network_type']
 
 
 def _binder(name: str, agent: Resource) -> Binder:
@@ -68,12 +79,38 @@ class Hosts:
     def __init__(self, agents: Sequence[Resource]) -> None:
         # Dead agents count too, since a binding outlives its agent.
         self._binders: dict[str, list[Binder]] = collections.defaultdict(list)
+        self._reaching: dict[tuple[str, str], set[str]] = (
+            collections.defaultdict(set))
+        by_type: dict[str, set[str]] = collections.defaultdict(set)
         for agent in agents:
-            self._binders[agent['host']] += [
-                _binder(name, agent) for name, driver in KNOWN.items()
-                if agent['agent_type'] in driver.agent_types]
+            by_type[agent['agent_type']].add(agent['host'])
+            for name, driver in KNOWN.items():
+                if agent['agent_type'] in driver.agent_types:
+                    binder = _binder(name, agent)
+                    self._binders[agent['host']].append(binder)
+                    for way in binder.ways:
+                        self._reaching[way].add(agent['host'])
         self.dhcp_agents = {agent['host']: agent for agent in agents
                             if agent['agent_type'] == 'DHCP agent'}
+        self.router_hosts = by_type['L3 agent'] | (
+            by_type['OVN Controller Gateway agent'] or
+            by_type['OVN Controller agent'])
+
+    def is_known(self, host: str) -> bool:
+        """Whether it has the agent of a driver that we know."""
+        return bool(self._binders[host])
+
+    def reaching(self, segment: Resource) -> set[str]:
+        return self._reaching[_way_to(segment)]
+
+    def reaches(self, host: str, segment: Resource) -> bool:
+        return host in self.reaching(segment)
+
+    def can_plug(self, host: str, segment: Resource) -> bool:
+        """Whether a live agent there would bind a server's port to it."""
+        return any(binder.alive and KNOWN[binder.driver].plugs_virtual_ports
+                   and binder.reaches(segment)
+                   for binder in self._binders[host])
 
     def dhcp_trouble(self, host: str) -> str:
         """Why a DHCP agent there does not work, if there is one."""
@@ -87,7 +124,7 @@ class Hosts:
         found: dict[str, bool] = {}
         for host, binders in self._binders.items():
             for binder in binders:
-                if KNOWN[binder.driver].plugs_dhcp_ports and any(
+                if binder.driver in ('openvswitch', 'linuxbridge') and any(
                         map(binder.reaches, segments)):
                     found[host] = found.get(host) or binder.alive
         return found
@@ -95,13 +132,6 @@ class Hosts:
     def has_ovn(self) -> bool:
         return any(binder.driver == 'ovn' and binder.alive for binders
                    in self._binders.values() for binder in binders)
-
-    def reaching(self, segment: Resource) -> set[str]:
-        return {host for host, binders in self._binders.items()
-                if any(binder.reaches(segment) for binder in binders)}
-
-    def with_l2_agent(self, among: set[str]) -> set[str]:
-        return {host for host in among if self._binders[host]}
 
     def binder_of(self, port: Resource) -> Binder | str:
         """What bound the port, or else why its segment cannot be judged."""

@@ -1,0 +1,1 @@
+"""Retire generated segments as an operator would, and judge the outcome."""
