@@ -113,16 +113,21 @@ class OurPipelinesTest(TestCase):
 
     def test_the_plugin_accepts_each_jobs_settings(self):
         known = (base.CHECKOUT / 'devstack/settings').read_text()
-        distinct = {
-            tuple(sorted(self.job(name)['vars']['devstack_localrc'].items()))
-            for name in DEVSTACK_JOBS}
-        self.assertGreater(len(distinct), 3)
-        for settings in distinct:
-            for name, _ in settings:
+        for job in DEVSTACK_JOBS.keys() - stable_jobs(MAINTAINED):
+            settings = self.job(job)['vars']['devstack_localrc']
+            services = self.job(job)['vars']['devstack_services']
+            for name in settings:
                 if name.startswith('SEGDEL_'):
                     self.assertIn(f' {name} ', known)
-            self.stack(**{name: str(value) for name, value in settings
-                          if '{{' not in str(value)})
+            # As DevStack's role writes them.
+            self.stack(localrc='ENABLED_SERVICES=\n' + '\n'.join(
+                f'{"en" if is_on else "dis"}able_service {name}'
+                for name, is_on in sorted(services.items())),
+                **{name: str(value) for name, value in settings.items()
+                   if '{{' not in str(value)})
+            self.assertEqual(
+                'ovn' if 'ovn' in job else 'agents',
+                self.ini('tempest.conf')['segdel']['backend'])
 
 
 @ddt.ddt

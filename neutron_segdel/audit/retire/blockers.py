@@ -118,7 +118,12 @@ def _needed_for(rack: racks.Rack, reader: nova.Reader | None) -> Iterator[str]:
             for port in rack.ports)):
         yield "it is its network's only segment, and that is in use"
         return
-    # Those with no segment_id outlive it, so nothing refuses for them.
+    # Subnets with no segment_id outlive it, so nothing refuses for them.
+    if (not all(each['segment_id'] for each in rack.cloud.subnets.values()) and
+            not any(map(rack.hosts.reaching, rack.others)) and
+            rack.hosts.reaching(rack.segment)):
+        yield 'it is the only segment of its network that any host reaches'
+        return
     staying = [port for port in rack.ports if any(
         not each['segment_id'] for each in rack.cloud.subnets_of(port))]
     if are_cut_off({port['binding:host_id'] for port in staying

@@ -25,3 +25,7 @@
       devstack_localrc:
         # DevStack defines this variable only in its own pre-run playbook.
         PUBLIC_BRIDGE_MTU: "{{ external_bridge_mtu }}"
+      devstack_services:
+        q-svc: true
+        ovn-controller: true
+        ovn-northd: true

@@ -5,4 +5,7 @@
     required-projects:
       - opendev.org/openstack/tempest
     failure-output:
-      - FAILED
+      - '\{\d+\} .* \.\.\. FAILED'
+    vars:
+      devstack_services:
+        tempest: true
