@@ -90,8 +90,7 @@ class Operator:
             return False
         if first['id'] not in rack.removers:
             raise judges.Harm(f'dead end at what is not in its way: {said}')
-        for remove in reversed(rack.removers.pop(first['id'])):
-            remove()
+        rack.give_up(first['id'])
         self.events.append('servers that stayed' if rack.servers.pop(
             first['id'], None) else 'ports that a person gave up')
         self.judge.start_afresh()

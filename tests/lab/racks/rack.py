@@ -78,8 +78,9 @@ class Rack:
         self.nova = nova.Nova(self.api.session)
         self.id, self.ids, self.places = None, {}, {}
         # By a port's id: the server that has it, and what a person may do.
-        self.servers, self.removers = {}, {}
-        self.in_use, self.aggregate, self.failing_command = set(), None, 0
+        self.servers, self.removers, self._routes = {}, {}, {}
+        # By a port's id: the ports whose users need it. Its own may be one.
+        self.in_use, self.aggregate, self.failing_command = {}, None, 0
         self.undo = contextlib.ExitStack()
 
     def build(self, steps):
@@ -163,10 +164,19 @@ class Rack:
             fixed_ips=[{'subnet_id': self.ids[subnet]}], **fields)['id']
         return self.ids[name]
 
-    def _use(self, name, remove=None):
+    def give_up(self, key):
+        """Do what the user of that port would, when asked to release it."""
+        for remove in reversed(self.removers.pop(key)):
+            remove()
+        self.in_use = {port: users - {key, self._routes.get(key)}
+                       for port, users in self.in_use.items()}
+        self.in_use = {port: users for port, users in self.in_use.items()
+                       if users}
+
+    def _use(self, name, remove=None, user=None):
         """Note that a port is in use, and how its user would end that."""
         key = self.ids[name]
-        self.in_use.add(key)
+        self.in_use.setdefault(key, set()).add(user or key)
         self.removers.setdefault(key, [functools.partial(
             self.api.delete, 'port', key)]).extend(filter(None, [remove]))
 
@@ -251,16 +261,16 @@ class Rack:
         self.api.update('port', self.ids[name],
                         allowed_address_pairs=[{'ip_address': address}])
         if address != other:
-            self._use(other)
+            self._use(other, user=self.ids[name])
 
     def route(self, router, name):
         key = self.ids[router]
         self.api.update('router', key, routes=[
             {'destination': '203.0.113.0/24', 'nexthop': self._address(name)}])
         clear = functools.partial(self.api.update, 'router', key, routes=[])
-        self._use(name, clear)
+        self._use(name, clear, key)
         for port in self.api.list('port', f'device_id={key}'):
-            self.removers[port['id']] = [clear]
+            self.removers[port['id']], self._routes[port['id']] = [clear], key
 
     def name_server(self, subnet, name):
         self.api.update('subnet', self.ids[subnet],
