@@ -11,6 +11,7 @@ import os
 import pathlib
 import select
 import shlex
+import signal
 import socket
 import subprocess
 import sys
@@ -60,12 +61,16 @@ class Shell(contextlib.ExitStack):
         """Return its status and output. The callbacks get each command."""
         with (self.folder / 'said').open('w') as said, subprocess.Popen(
                 ['bash', '-c', script], cwd=self.folder, stdout=said,
-                stderr=said, stdin=subprocess.DEVNULL, env={
-                    'PATH': f'{self.folder}:{os.environ["PATH"]}'}) as bash:
-            while bash.poll() is None:
-                if select.select([self.listener], [], [], 0.02)[0]:
-                    with self.listener.accept()[0] as caller:
-                        self._answer(caller, may_run, after)
+                stderr=said, stdin=subprocess.DEVNULL, start_new_session=True,
+                env={'PATH': f'{self.folder}:{os.environ["PATH"]}'}) as bash:
+            try:
+                while bash.poll() is None:
+                    if select.select([self.listener], [], [], 0.02)[0]:
+                        with self.listener.accept()[0] as caller:
+                            self._answer(caller, may_run, after)
+            finally:
+                if bash.poll() is None:
+                    os.killpg(bash.pid, signal.SIGKILL)
         return bash.returncode, self.read('said')
 
     def _answer(self, caller, may_run, after):
