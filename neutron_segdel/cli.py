@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import importlib.metadata
+import io
 import signal
 import sys
 from types import FrameType
@@ -56,6 +57,9 @@ def main(argv: list[str] | None = None) -> int:
     # As an exception, a signal lets every clean-up run.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, exit_on_signal)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name may have letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors='backslashreplace')
     words = sys.argv[1:] if argv is None else argv
     args = argparse.Namespace(bisect=False)
 

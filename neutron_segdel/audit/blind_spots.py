@@ -1,7 +1,7 @@
 """The faults of stock Neutron that REST does not show."""
 
-from neutron_segdel.audit import bindings
 from neutron_segdel.audit import findings
+from neutron_segdel.audit.kinds import dangling_binding
 from neutron_segdel.audit.retire import blockers
 
 # Each with what shows it, or gets round it.
@@ -29,7 +29,7 @@ UNSEEN = {
         'Run neutron-ovn-db-sync-util in its log mode.',
 }
 SQL = {
-    'ports bound to a segment that is gone': bindings.SQL,
+    'ports bound to a segment that is gone': dangling_binding.SQL,
     'VLAN ids that are held with no segment':
         'SELECT physical_network, vlan_id FROM ml2_vlan_allocations a WHERE '
         'allocated AND NOT EXISTS (SELECT 1 FROM networksegments s WHERE '

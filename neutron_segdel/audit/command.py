@@ -1,18 +1,16 @@
 """Find the damage that segment deletes have left. Only --repair writes."""
 
 import argparse
-import dataclasses
 
 from neutron_segdel.audit import blind_spots
-from neutron_segdel.audit import dhcp_remedies
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import hosts as cloud_hosts
-from neutron_segdel.audit import nova
-from neutron_segdel.audit import placement
+from neutron_segdel.audit import kinds
 from neutron_segdel.audit import repair
 from neutron_segdel.audit import report
 from neutron_segdel.audit import search
 from neutron_segdel.audit import snapshot
+from neutron_segdel.audit import view as views
 from neutron_segdel.audit.retire import blockers
 from neutron_segdel.audit.retire import rack as racks
 from neutron_segdel.cloud import agents as cloud_agents
@@ -33,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scope.add_argument('--segment', metavar='NAME_OR_ID',
                        help='list what stands in the way of deleting this '
                             'segment, and the next step')
+    parser.add_argument('--ignore', metavar='ID', action='append', default=[],
+                        type=lambda typed: typed.strip().lower(),
+                        help="leave that resource's findings out; repeatable")
     parser.add_argument('--sql', action='store_true',
                         help='also list what REST cannot show, with queries')
     parser.add_argument('--repair', action='store_true',
@@ -45,11 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f'or the repair (default: {REPAIR_TIME}) may take')
 
 
-def _repair(args: argparse.Namespace, login: logins.Login,
-            hosts: cloud_hosts.Hosts, found: list[findings.Finding],
-            repaired: list[str]) -> None:
+def _repair(args: argparse.Namespace, view: views.View,
+            found: list[findings.Finding], repaired: list[str]) -> None:
     """Whatever goes wrong here, the findings stand."""
-    lost = [each for each in found if each.remedy in dhcp_remedies.REPAIRABLE]
+    lost = [each for each in found if each.cure.repairs]
     if not lost:
         print('None of this is for --repair, so it has nothing to do.')
         return
@@ -58,7 +58,7 @@ def _repair(args: argparse.Namespace, login: logins.Login,
         if not args.yes:
             consent.ask()
         with logins.plain_errors():
-            for subnet in repair.restore(login.api, hosts, lost,
+            for subnet in repair.restore(view, lost,
                                          args.timeout or REPAIR_TIME):
                 repaired.append(subnet)
                 print(f'Restored the DHCP port of subnet {subnet}.')
@@ -95,61 +95,72 @@ def _read_hosts(login: logins.Login) -> cloud_hosts.Hosts:
     return cloud_hosts.Hosts(agents)
 
 
-def _find_damage(login: logins.Login, hosts: cloud_hosts.Hosts,
-                 cloud: snapshot.Snapshot, seen: report.Seen) -> None:
-    first = search.find(cloud, hosts)
-    seen.found += search.confirm(login.api, hosts, first.found)
-    seen.not_judged = first.not_judged
-    published = placement.Audit(login, hosts)
+def _find_damage(view: views.View, ignored: dict[str, int]
+                 ) -> tuple[list[findings.Finding], Exception | None]:
+    """Also return a failure to read Nova, which leaves the findings valid."""
+    def find(some: search.Kinds) -> list[findings.Finding]:
+        found = search.find(view, some)
+        for each in found:
+            if each.id in ignored:
+                ignored[each.id] += 1
+        return [each for each in found if each.id not in ignored]
+
+    found = search.confirm(view, kinds.IN_NEUTRON, find(kinds.IN_NEUTRON))
     try:
         with logins.plain_errors():
-            seen.found += published.find(cloud)
+            found += search.confirm_in_nova(view, kinds.IN_NOVA,
+                                            find(kinds.IN_NOVA))
     except errors.SegdelError as error:
-        seen.failure = error
-        published.not_read = [f'Placement and Nova, as {error}']
-    seen.not_read += published.not_read
+        view.not_read.append(f'Placement and Nova, as {error}')
+        return found, error
+    return found, None
 
 
 def run(args: argparse.Namespace) -> int:
     if args.yes and not args.repair:
         raise errors.SegdelError('--yes answers only --repair; give both')
+    if args.ignore and args.segment is not None:
+        raise errors.SegdelError(
+            '--ignore would hide what uses the segment; leave it out')
+    ignored = dict.fromkeys(args.ignore, 0)
     with logins.plain_errors():
-        login = logins.log_in(args, needs_region=True)
+        login = logins.log_in(args, is_audit=True)
         findings.REGION.set(login.region)
         progress.on_terminal(f'{login}, reading')
         hosts = _read_hosts(login)
         networks, segment = _scope(args, login)
-        cloud = snapshot.Snapshot(login.api, networks)
-        seen = report.Seen(cloud.counts, ['other networks'] * bool(networks))
+        view = views.View(login, hosts, networks)
         if not segment or args.repair:
-            _find_damage(login, hosts, cloud, seen)
+            found, failure = _find_damage(view, ignored)
         else:
-            seen.not_read.append("the network's damage, which --network finds")
+            found, failure = [], None
+            view.not_read.append("the network's damage, which --network finds")
         rack = None
-        if segment and not seen.failure:
-            cloud.counts.pop('ports', None)
-            rack = racks.Rack(cloud, hosts, segment['id'])
-            seen.found += blockers.find(rack, nova.reader(login))
+        if segment and not failure:
+            rack = racks.Rack(view.cloud, hosts, segment['id'])
+            found += blockers.find(rack, view.nova)
 
     queries, repaired = blind_spots.sql(segment), list[str]()
     args.document.update(
-        findings=[dataclasses.asdict(each) for each in seen.found],
-        repaired=repaired, read=seen.counts, not_judged=seen.not_judged,
-        not_read=seen.not_read, cannot_see=blind_spots.UNSEEN, sql=queries)
-    print(report.text(seen), flush=True)
+        findings=[each.as_json() for each in found], ignored=ignored,
+        repaired=repaired, read=view.cloud.counts, not_judged=view.not_judged,
+        not_read=view.not_read, cannot_see=blind_spots.UNSEEN, sql=queries)
+    print(report.text(found, view, ignored), flush=True)
     if args.sql:
         print(blind_spots.text(queries))
     if args.repair:
-        _repair(args, login, hosts, seen.found, repaired)
+        _repair(args, view, found, repaired)
     if rack:
         ports = blockers.may_be_bound(rack)
         args.document.update(may_be_bound=ports,
-                             verdict=blockers.verdict(rack, seen.found))
+                             verdict=blockers.verdict(rack, found))
         if ports:
             print(blockers.bound_ports_line(ports))
         print(args.document['verdict'])
-    if seen.failure:
-        raise seen.failure
-    mended = [each for each in seen.found if each.id in repaired and
-              each.remedy in dhcp_remedies.REPAIRABLE]
-    return errors.BROKEN if len(seen.found) > len(mended) else errors.HOLDS
+    if failure:
+        raise failure
+    # A guess about a subnet is settled too, once that is served.
+    mended = {each.id for each in found if each.cure.repairs} & {*repaired}
+    return errors.BROKEN if any(
+        each.id not in mended or each.cure.kind == findings.BLOCKER
+        for each in found) else errors.HOLDS

@@ -10,19 +10,7 @@ import uuid
 from neutron_segdel.audit import snapshot
 
 Resource = snapshot.Resource
-RESERVED = 'reserved routed port'
-DANGLING = 'dangling binding'
-SHARED_VLAN = 'shared VLAN id'
-CROWDED = 'segments share a DHCP host'
-NO_DHCP_AGENT = 'no DHCP agent'
-STUCK = 'stuck DHCP port'
-NO_DHCP_PORT = 'no DHCP port'
-WRONG_INVENTORY = 'wrong inventory'
-ORPHAN = 'orphan in Nova'
 BLOCKER = 'blocks the segment'
-# The order in which to mend them.
-KINDS = (RESERVED, DANGLING, SHARED_VLAN, CROWDED, NO_DHCP_AGENT, STUCK,
-         NO_DHCP_PORT, WRONG_INVENTORY, ORPHAN, BLOCKER)
 # The one that is audited. The shell that runs a command may have another.
 REGION = contextvars.ContextVar('region', default='')
 
@@ -34,30 +22,37 @@ class Remedy:
     # What traffic its commands interrupt, if any.
     interrupts: str = ''
     guess: bool = False
+    # Whether an agent or a driver that is at work may yet end the finding.
+    may_pass: bool = False
+    # Whether --repair does it.
+    repairs: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
 class Finding:
-    kind: str
+    cure: Remedy
     resource: str
     id: str
     name: str
     project_id: str
     network_id: str
-    # REST cannot prove it.
-    guess: bool
     detail: str
-    remedy: str
     # In order. If one fails, the rest must not run.
     commands: list[str]
-    interrupts: str
+
+    def as_json(self) -> Resource:
+        fields = {**vars(self), 'kind': self.cure.kind,
+                  'remedy': self.cure.text, 'guess': self.cure.guess,
+                  'interrupts': self.cure.interrupts}
+        del fields['cure']
+        return fields
 
 
 def make(remedy: Remedy, resource: str, item: Resource, detail: str,
          *commands: str) -> Finding:
-    return Finding(remedy.kind, resource, item['id'], item['name'],
-                   item['project_id'], item['network_id'], remedy.guess,
-                   detail, remedy.text, list(commands), remedy.interrupts)
+    return Finding(remedy, resource, item['id'], item['name'],
+                   item['project_id'], item['network_id'], detail,
+                   list(commands))
 
 
 def openstack(*words: str) -> str:

@@ -4,11 +4,14 @@ import collections
 from collections.abc import Sequence
 import dataclasses
 import functools
+import uuid
 
 from neutron_segdel.audit import snapshot
 from neutron_segdel_tempest.common import hosts
 
 Resource = snapshot.Resource
+# A physnet, or a network type that has none, with which of the two it is.
+Way = tuple[str, str]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,17 +52,19 @@ class Binder:
     alive: bool
     physnets: frozenset[str]
     network_types: frozenset[str]
+    # As the Open vSwitch agent does with its extension "dhcp".
+    serves_dhcp: bool
 
     def reaches(self, segment: Resource) -> bool:
-        return _way_to(segment) in self.ways
+        return way_to(segment) in self.ways
 
     @functools.cached_property
-    def ways(self) -> set[tuple[str, str]]:
+    def ways(self) -> set[Way]:
         return {*(('physnet', name) for name in self.physnets),
                 *(('type', name) for name in self.network_types)}
 
 
-def _way_to(segment: Resource) -> tuple[str, str]:
+def way_to(segment: Resource) -> Way:
     if segment['network_type'] in ('flat', 'vlan'):
         return 'physnet', segment['physical_network']
     return 'type', segment['network_type']
@@ -72,15 +77,20 @@ def _binder(name: str, agent: Resource) -> Binder:
     physnets.update(
         *hosts.physnets_by_chassis([{**agent, 'alive': True}]).values())
     return Binder(name, agent['alive'], frozenset(physnets), frozenset(
-        [*KNOWN[name].network_types, *settings.get('tunnel_types', ())]))
+        [*KNOWN[name].network_types, *settings.get('tunnel_types', ())]),
+        'dhcp' in settings.get('extensions', ()))
+
+
+def _device_id(host: str) -> str:
+    """How the device_id of that host's DHCP ports starts."""
+    return f'dhcp{uuid.uuid5(uuid.NAMESPACE_DNS, host.partition(".")[0])}'
 
 
 class Hosts:
     def __init__(self, agents: Sequence[Resource]) -> None:
         # Dead agents count too, since a binding outlives its agent.
         self._binders: dict[str, list[Binder]] = collections.defaultdict(list)
-        self._reaching: dict[tuple[str, str], set[str]] = (
-            collections.defaultdict(set))
+        self._reaching: dict[Way, set[str]] = collections.defaultdict(set)
         by_type: dict[str, set[str]] = collections.defaultdict(set)
         for agent in agents:
             by_type[agent['agent_type']].add(agent['host'])
@@ -92,16 +102,35 @@ class Hosts:
                         self._reaching[way].add(agent['host'])
         self.dhcp_agents = {agent['host']: agent for agent in agents
                             if agent['agent_type'] == 'DHCP agent'}
+        self._by_device_id = {_device_id(host): host
+                              for host in self.dhcp_agents}
+        self._index_dhcp()
         self.router_hosts = by_type['L3 agent'] | (
             by_type['OVN Controller Gateway agent'] or
             by_type['OVN Controller agent'])
+
+    def _index_dhcp(self) -> None:
+        binders = [(host, each) for host, listed in self._binders.items()
+                   for each in listed]
+        has_ovn = any(each.driver == 'ovn' and each.alive
+                      for _, each in binders)
+        self._dhcp_hosts: dict[Way, set[str]] = collections.defaultdict(set)
+        self._need_dhcp_agent: set[Way] = set()
+        for host, each in binders:
+            if each.driver not in ('openvswitch', 'linuxbridge'):
+                continue
+            # After a move to OVN, the old agents are still listed.
+            if not each.serves_dhcp and (each.alive or not has_ovn):
+                self._need_dhcp_agent |= each.ways
+            for way in each.ways if host in self.dhcp_agents else ():
+                self._dhcp_hosts[way].add(host)
 
     def is_known(self, host: str) -> bool:
         """Whether it has the agent of a driver that we know."""
         return bool(self._binders[host])
 
     def reaching(self, segment: Resource) -> set[str]:
-        return self._reaching[_way_to(segment)]
+        return self._reaching[way_to(segment)]
 
     def reaches(self, host: str, segment: Resource) -> bool:
         return host in self.reaching(segment)
@@ -112,26 +141,32 @@ class Hosts:
                    and binder.reaches(segment)
                    for binder in self._binders[host])
 
-    def dhcp_trouble(self, host: str) -> str:
-        """Why a DHCP agent there does not work, if there is one."""
-        agent = self.dhcp_agents.get(host)
-        if agent and not agent['admin_state_up']:
-            return 'disabled'
-        return 'dead' if agent and not agent['alive'] else ''
+    def may_need_dhcp_agent(self, segment: Resource) -> bool:
+        """Whether a host reaches it whose own agent does not serve DHCP."""
+        return way_to(segment) in self._need_dhcp_agent
 
-    def plugging(self, segments: Sequence[Resource]) -> dict[str, bool]:
-        """Hosts that could plug a DHCP port there, and whether they work."""
-        found: dict[str, bool] = {}
-        for host, binders in self._binders.items():
-            for binder in binders:
-                if binder.driver in ('openvswitch', 'linuxbridge') and any(
-                        map(binder.reaches, segments)):
-                    found[host] = found.get(host) or binder.alive
-        return found
+    def dhcp_hosts(self, segment: Resource) -> set[str]:
+        """Those with a DHCP agent, and an L2 agent that can plug its port."""
+        return self._dhcp_hosts[way_to(segment)]
 
-    def has_ovn(self) -> bool:
-        return any(binder.driver == 'ovn' and binder.alive for binders
-                   in self._binders.values() for binder in binders)
+    def dhcp_host_of(self, port: Resource) -> str:
+        """The host of its agent, even if it is not bound there."""
+        return str(self._by_device_id.get(port['device_id'][:40],
+                                          port['binding:host_id']))
+
+    def dhcp_trouble(self, host: str, segments: Sequence[Resource]) -> str:
+        """Why that host's DHCP agent cannot serve any of them, or ''."""
+        agent = self.dhcp_agents[host]
+        if not agent['alive']:
+            return 'dead'
+        if not any(self.can_plug(host, each) for each in segments):
+            return 'without a live L2 agent'
+        return '' if agent['admin_state_up'] else 'disabled'
+
+    def serves_many_segments(self, host: str) -> bool:
+        """A patched DHCP agent says that it does."""
+        return bool(self.dhcp_agents[host]['configurations'].get(
+            'multiple_segments'))
 
     def binder_of(self, port: Resource) -> Binder | str:
         """What bound the port, or else why its segment cannot be judged."""

@@ -3,30 +3,10 @@
 import collections
 from collections.abc import Mapping
 from collections.abc import Sequence
-import dataclasses
 
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import view as views
 from neutron_segdel.console import tables
-
-
-@dataclasses.dataclass
-class Seen:
-    # How many of each kind of resource were read.
-    counts: Mapping[str, int] = dataclasses.field(default_factory=dict)
-    # What was not looked at, and why.
-    not_read: list[str] = dataclasses.field(default_factory=list)
-    found: list[findings.Finding] = dataclasses.field(default_factory=list)
-    # How many ports' segments could not be judged, for each reason.
-    not_judged: Mapping[str, int] = dataclasses.field(default_factory=dict)
-    # Of a part of the audit. The other findings stand.
-    failure: Exception | None = None
-
-
-def printable(text: str) -> str:
-    """So that a name can neither end its line nor drive the terminal."""
-    return ''.join(letter if letter.isprintable()
-                   else letter.encode('unicode_escape').decode()
-                   for letter in text)
 
 
 def _commands(found: Sequence[findings.Finding]) -> list[str]:
@@ -35,10 +15,10 @@ def _commands(found: Sequence[findings.Finding]) -> list[str]:
     for each in found:
         by_network[each.network_id].update(dict.fromkeys(each.commands))
     chains = list(dict.fromkeys(
-        ' &&\n'.join(f'    {printable(command)}' for command in commands)
+        ' &&\n'.join(f'    {tables.printable(line)}' for line in commands)
         for commands in by_network.values() if commands))
-    if chains and found[0].interrupts:
-        return [f'Interrupts traffic: {found[0].interrupts}.', *chains]
+    if chains and found[0].cure.interrupts:
+        return [f'Interrupts traffic: {found[0].cure.interrupts}.', *chains]
     return chains
 
 
@@ -46,25 +26,37 @@ def _section(found: Sequence[findings.Finding]) -> str:
     """Of findings with one remedy."""
     table = tables.markdown([
         ['Resource', 'Id', 'Name', 'Project', 'Network', 'Certain', 'Detail'],
-        *([printable(cell).replace('|', '\\|') for cell in (
+        *([tables.printable(cell).replace('|', '\\|') for cell in (
             each.resource, each.id, each.name, each.project_id,
-            each.network_id, 'guess' if each.guess else 'yes', each.detail)]
-          for each in found)])
-    return '\n'.join([f'{found[0].kind}: {len(found)}', table, found[0].remedy,
-                      *_commands(found), ''])
+            each.network_id, 'guess' if each.cure.guess else 'yes',
+            each.detail)] for each in found)])
+    return '\n'.join([f'{found[0].cure.kind}: {len(found)}', table,
+                      found[0].cure.text, *_commands(found), ''])
 
 
-def text(seen: Seen) -> str:
+def _count(number: int, noun: str) -> str:
+    return f'{number} {noun}{"s" * (number != 1)}'
+
+
+def text(found: Sequence[findings.Finding], view: views.View,
+         ignored: Mapping[str, int]) -> str:
     """Its last line sums it up, with what was not seen."""
-    found = seen.found
     sections = collections.defaultdict(list)
-    for each in sorted(found, key=lambda one: findings.KINDS.index(one.kind)):
-        sections[each.kind, each.remedy].append(each)
-    return '\n'.join([*map(_section, sections.values()), printable(' '.join([
-        f'{len(found) or "No"} finding(s) in '
-        + ', '.join(f'{count} {kind}' for kind, count in seen.counts.items())
-        + '.',
-        *(f'Not judged: the segment of {count} port(s): {why}.'
-          for why, count in seen.not_judged.items()),
-        *(f'Did not look at {what}.' for what in seen.not_read),
-        'It cannot see every fault; --sql lists those.']))])
+    # The repair audits again, so it comes after the other remedies.
+    for each in sorted(found, key=lambda one: one.cure.repairs):
+        sections[each.cure].append(each)
+    read = ', '.join(_count(count, kind[:-1])
+                     for kind, count in view.cloud.counts.items())
+    total = sum(ignored.values())
+    summary = ' '.join([
+        _count(len(found), 'finding') if found else 'No finding',
+        f'in {read}.',
+        *[f'Ignored {total} more.'] * bool(total),
+        *(f'--ignore {key} matched nothing.'
+          for key, count in ignored.items() if not count),
+        *(f'Not judged: the segment of {_count(count, "port")}: {why}.'
+          for why, count in view.not_judged.most_common()),
+        *(f'Did not look at {what}.' for what in view.not_read),
+        'It cannot see every fault; --sql lists those.'])
+    return '\n'.join([*map(_section, sections.values()),
+                      tables.printable(summary)])

@@ -1,73 +1,65 @@
-"""Look for every kind of finding, in one pass over the ports."""
+"""Look for each kind of damage, and drop what turns out to be passing."""
 
-import collections
-import dataclasses
+from collections.abc import Collection
+from collections.abc import Sequence
 import time
-from typing import Any
+import types
 
-from neutron_segdel.audit import bindings
-from neutron_segdel.audit import dhcp
-from neutron_segdel.audit import dhcp_remedies
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import hosts as cloud_hosts
-from neutron_segdel.audit import snapshot
-from neutron_segdel.audit import vlans
+from neutron_segdel.audit import view as views
 from neutron_segdel.console import progress
 
-# Seconds: for an agent to serve what has just changed, and to replace a port.
+# Seconds: for an agent to serve what has just changed, to replace a port, and
+# for Neutron's workers to send Nova the batches that they still hold.
 SET_UP_TIME = 60
 REMAKE_TIME = 10
+REPORT_TIME = 6
 INTERVAL = 2
+Kinds = Sequence[types.ModuleType]
 
 
-@dataclasses.dataclass(frozen=True)
-class Outcome:
-    found: list[findings.Finding]
-    # How many ports' segments could not be judged, for each reason.
-    not_judged: dict[str, int]
-    stuck: list[tuple[set[str], snapshot.Resource]]
+def find(view: views.View, kinds: Kinds) -> list[findings.Finding]:
+    return [finding for kind in kinds for finding in kind.find(view)]
 
 
-def find(cloud: snapshot.Snapshot, hosts: cloud_hosts.Hosts) -> Outcome:
-    dangling, coverage = (bindings.Bindings(cloud, hosts),
-                          dhcp.Coverage(cloud, hosts))
-    found: list[findings.Finding] = []
-    bound: collections.Counter[str] = collections.Counter()
-    for port in cloud.read('ports'):
-        if port['network_id'] in cloud.networks:
-            bound[port['network_id']] += snapshot.is_bound(port)
-            found += dangling.look_at(port)
-            found += coverage.look_at(port)
-    found += vlans.shared(cloud, bound)
-    # The repair audits again, so it comes after the other remedies.
-    found += sorted(coverage.unserved(),
-                    key=lambda each: each.remedy in dhcp_remedies.REPAIRABLE)
-    return Outcome(found, dict(dangling.not_judged.most_common()),
-                   coverage.stuck)
+def _again(first: views.View, kinds: Kinds, found: Collection[findings.Finding]
+           ) -> tuple[views.View, list[findings.Finding]]:
+    # By id alone, as a subnet's cause may change while it stays unserved.
+    suspects = {each.id for each in found}
+    view = views.View(first.login, first.hosts,
+                      {each.network_id for each in found} - {''}, suspects)
+    return view, [each for each in find(view, kinds) if each.id in suspects]
 
 
-def confirm(api: Any, hosts: cloud_hosts.Hosts,
+def confirm(first: views.View, kinds: Kinds,
             found: list[findings.Finding]) -> list[findings.Finding]:
-    """Keep what is still so. The cloud changes while it is read."""
-    started, has_waited = time.monotonic(), False
+    """Read the findings' networks again, until the agents have had time."""
+    started = time.monotonic()
     while found:
-        cloud = snapshot.Snapshot(api, {each.network_id for each in found})
-        # By id alone, as a subnet's cause may change while it stays unserved.
-        suspects = {each.id for each in found}
-        found = [each for each in find(cloud, hosts).found
-                 if each.id in suspects]
-        # Waiting frees no address.
-        ages = [cloud.age(resource) for each in found
-                if each.remedy in dhcp_remedies.PASSING
-                for resource in (cloud.subnets[each.id],
-                                 cloud.networks[each.network_id])]
+        view, found = _again(first, kinds, found)
+        ages = [view.cloud.age_of(each.network_id) for each in found
+                if each.cure.may_pass]
         waited = time.monotonic() - started
         if not ages or waited > SET_UP_TIME or (
                 waited > REMAKE_TIME and min(ages) > SET_UP_TIME):
             break
-        if not has_waited:
-            progress.on_terminal(f'waiting up to {SET_UP_TIME} s for agents '
-                                 f'to serve {len(ages) // 2} subnet(s)')
-        has_waited = True
+        if waited < INTERVAL:
+            progress.on_terminal(f'waiting up to {SET_UP_TIME} s, as '
+                                 f'{len(ages)} of the findings may pass')
         time.sleep(INTERVAL)
     return found
+
+
+def confirm_in_nova(first: views.View, kinds: Kinds,
+                    found: list[findings.Finding]) -> list[findings.Finding]:
+    """Keep those that are the same in a second, later reading."""
+    if not found:
+        return []
+    progress.on_terminal(f'waiting {REPORT_TIME} s for Neutron to tell Nova')
+    time.sleep(REPORT_TIME)
+    before = {(each.id, each.detail) for each in found}
+    _, again = _again(first, kinds, found)
+    same = {each.id for each in again if (each.id, each.detail) in before}
+    first.not_read += [f'segment {each.id} in Nova, as it is changing'
+                       for each in again if each.id not in same]
+    return [each for each in again if each.id in same]

@@ -10,6 +10,7 @@ import datetime
 import email.utils
 import functools
 import ipaddress
+import itertools
 import time
 from typing import Any
 
@@ -38,8 +39,9 @@ FIELDS: dict[str, Resource] = {
                 'service_types': ()},
     'ports': {'id': '', 'name': '', 'project_id': '', 'network_id': '',
               'device_owner': '', 'device_id': '', 'fixed_ips': (),
-              'status': '', 'binding:host_id': '', 'binding:vif_type': '',
-              'binding:vnic_type': '', 'binding:vif_details': {}},
+              'status': '', 'admin_state_up': True, 'binding:host_id': '',
+              'binding:vif_type': '', 'binding:vnic_type': '',
+              'binding:vif_details': {}},
     'routers': {'id': '', 'routes': (), 'external_gateway_info': {}},
     'floatingips': {'id': '', 'project_id': '', 'port_id': '', 'router_id': '',
                     'floating_network_id': '', 'port_forwardings': ()},
@@ -111,6 +113,7 @@ class Reader:
 
     def read(self, kind: str,
              more: Resource | None = None) -> Iterator[Resource]:
+        self.counts[kind] = 0
         for item in self._read(kind, 'id' if kind == 'networks' else
                                'network_id', self._ids, more):
             self.counts[kind] += 1
@@ -151,9 +154,11 @@ class Reader:
             yield port, [each for each in cloud.segments[port['network_id']]
                          if homes <= {'', each['id']}]
 
-    def age(self, resource: Resource) -> float:
-        """Seconds since its last change, by the cloud's own clock."""
-        return self._now - changed_at(resource).timestamp()
+    @functools.cached_property
+    def can_change_segmentation_id(self) -> bool:
+        """That came with Neutron 15, as did this extension."""
+        return any(each['alias'] == 'subnetpool-prefix-ops'
+                   for each in self._api.list_extensions()['extensions'])
 
     def hosting_agents(self, network_id: str) -> set[str] | None:
         """Their ids. With no scheduler, every agent hosts it: None."""
@@ -182,8 +187,6 @@ def look_up(api: Any, kind: str, typed: str) -> Resource:
 
 
 class Snapshot(Reader):
-    """Keeps all but the ports, which are too many."""
-
     def __init__(self, api: Any,
                  network_ids: Collection[str] | None = None) -> None:
         super().__init__(api, network_ids)
@@ -197,6 +200,7 @@ class Snapshot(Reader):
         for segment in self.read('segments'):
             self.segments.get(segment['network_id'], unseen).append(segment)
         self._require_all_networks(unseen)
+        self._have_all_ports: set[str] = set()
 
     def _require_all_networks(self, unseen: list[Resource]) -> None:
         """``unseen`` are segments whose networks were not in their list."""
@@ -217,6 +221,50 @@ class Snapshot(Reader):
         return [each for each in self.segments[network['id']] if tuple(
             each[name.removeprefix('provider:')] or None
             for name in _PROVIDER) in listed]
+
+    @functools.cached_property
+    def ports(self) -> dict[str, list[Resource]]:
+        """By network. Of a tunnel network, only the DHCP ports matter."""
+        self.counts['ports'] = 0
+        whole = self._have_all_ports
+        whole.update(key for key, segments in self.segments.items()
+                     if not segments or not self.is_whole or
+                     any(each['physical_network'] for each in segments))
+        found: dict[str, list[Resource]] = {key: [] for key in self.networks}
+        self._keep(found, self._read('ports', 'network_id', sorted(whole)))
+        if len(whole) < len(self.networks):
+            self._keep(found, (
+                port for port in self._read('ports', 'device_owner', [DHCP])
+                if port['network_id'] not in whole))
+        return found
+
+    def _keep(self, found: dict[str, list[Resource]],
+              ports: Iterable[Resource]) -> None:
+        for port in ports:
+            self.counts['ports'] += 1
+            found.get(port['network_id'], []).append(port)
+
+    def all_ports(self, network_id: str) -> list[Resource]:
+        """A tunnel network's are read only if a finding needs them."""
+        if network_id not in self.ports or (
+                network_id not in self._have_all_ports):
+            self._have_all_ports.add(network_id)
+            self.ports[network_id] = list(
+                self._read('ports', 'network_id', [network_id]))
+        return self.ports[network_id]
+
+    @functools.cached_property
+    def _changed_at(self) -> dict[str, datetime.datetime]:
+        latest = {key: changed_at(each) for key, each in self.networks.items()}
+        for each in itertools.chain(self.subnets.values(),
+                                    *self.segments.values()):
+            key = each['network_id']
+            latest[key] = max(latest[key], changed_at(each))
+        return latest
+
+    def age_of(self, network_id: str) -> float:
+        """Seconds since it or a part changed, by the cloud's own clock."""
+        return self._now - self._changed_at[network_id].timestamp()
 
     def subnets_of(self, port: Resource) -> list[Resource]:
         return [self.subnets[ip['subnet_id']] for ip in port['fixed_ips']

@@ -146,7 +146,7 @@ def report(args: argparse.Namespace, found: verdict.Results,
                  if rule not in rules}
     left_out = ({} if args.strict or layout.backend == 'ovn'
                 else {_LEFT_OUT: _WHY_LEFT_OUT})
-    print(f'Backend: {layout.backend}, on {layout.physnet}.')
+    print(f'Backend: {layout.backend}, on {tables.printable(layout.physnet)}.')
     print(tables.markdown([
         ['Rule', 'Verdict', 'What to do'],
         *([rule, rules[rule], todo[rule]] for rule in rules),
@@ -180,7 +180,8 @@ def check(args: argparse.Namespace, login: logins.Login) -> int:
         login=login, prefix=prefix,
         # One more for the survey, and one for the question to the servers.
         networks=scenarios.count_networks(args.strict) + 2,
-        physnets=' or '.join(physnets), refusals=servers.QUESTIONS)
+        physnets=tables.printable(' or '.join(physnets)),
+        refusals=servers.QUESTIONS)
     if args.strict:
         plan += f'\n{STRICT_WARNING}'
     if not may_go_on(args, plan):

@@ -56,7 +56,7 @@ def remove(login: logins.Login, scope: dict[str, Any]) -> None:
 
 
 def _scopes(login: logins.Login) -> list[dict[str, Any]]:
-    listed, _ = login.api.page(_URI, **login.project_filter)
+    listed = login.api.list_resources(_URI, **login.project_filter)
     return [scope for scope in listed['address_scopes'] if re.fullmatch(
         rf'{leftovers.ANY_RUN}-beat-\d+', scope['name'] or '')]
 

@@ -8,6 +8,7 @@ from tempest.lib import exceptions
 from neutron_segdel.cloud import agents as cloud_agents
 from neutron_segdel.cloud import login as logins
 from neutron_segdel.console import errors
+from neutron_segdel.console import tables
 from neutron_segdel_tempest.common import hosts
 
 
@@ -33,11 +34,11 @@ def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
         ).most_common())
     candidates = [physnet for physnet in known if chosen in (None, physnet)]
     if not candidates:
-        raise errors.SegdelError(
+        raise errors.SegdelError(tables.printable(
             'no host with a DHCP agent or ovn-controller maps '
             f'{chosen or "any physnet"} (they map '
             f'{", ".join(known) or "nothing"}); check --physnet and their '
-            'bridge mappings')
+            'bridge mappings'))
     return candidates
 
 
@@ -57,8 +58,12 @@ def probe(login: logins.Login, physnets: list[str], name: str) -> Layout:
                 'provider:physical_network': physnet})['network']['id']
         except exceptions.RestClientException as error:
             # No range at all, or none with a free id.
-            if int(error.resp['status']) in (400, 503):
+            if int(error.resp['status']) == 400 or (
+                    'NoNetworkAvailable' in str(error)):
                 continue
+            if int(error.resp['status']) == 503:
+                raise OSError('POST /v2.0/networks gave 503, which is not '
+                              "Neutron's own") from error
             raise
         backend = backend_of(login, physnet)
         # Not every release of OVN's driver has the DHCP scheduler's API.
@@ -66,6 +71,6 @@ def probe(login: logins.Login, physnets: list[str], name: str) -> Layout:
             login.api.list_dhcp_agents_on_hosting_network(network)['agents'])
         login.api.delete_network(network)
         return Layout(physnet, max(len(agents), 1), backend)
-    raise errors.SegdelError(
+    raise errors.SegdelError(tables.printable(
         f'Neutron hands out no VLAN id on {" or ".join(physnets)}; give one '
-        'of them a range with a free id in network_vlan_ranges')
+        'of them a range with a free id in network_vlan_ranges'))

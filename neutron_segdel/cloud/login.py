@@ -10,6 +10,7 @@ from typing import Any
 from keystoneauth1 import adapter
 from keystoneauth1 import exceptions
 from tempest.lib import exceptions as tempest_exceptions
+import urllib3
 
 from neutron_segdel.cloud import limits
 from neutron_segdel.cloud import settings
@@ -17,6 +18,9 @@ from neutron_segdel.cloud import transport
 from neutron_segdel.console import errors
 
 TIMEOUT = 30
+READ_AGAIN = urllib3.Retry(
+    status=3, connect=0, read=0, other=0, allowed_methods=['GET'],
+    status_forcelist=[429, 503], backoff_factor=0.5, raise_on_status=False)
 
 # Their warnings would repeat our one sentence, or announce a deprecation.
 for _library in ('keystoneauth', 'openstack', 'tempest'):
@@ -75,7 +79,8 @@ def plain_errors() -> Iterator[None]:
             f'a request to the cloud failed: {_line(error)}') from error
 
 
-def log_in(args: argparse.Namespace, needs_region: bool = False) -> Login:
+def log_in(args: argparse.Namespace, is_audit: bool = False) -> Login:
+    """Only an audit needs one region, and may send a request twice."""
     cloud = settings.load(args)
     if cloud.config['auth_type'] in ('password', 'v3password'):
         _check_password_login(cloud.get_auth_args())
@@ -83,6 +88,8 @@ def log_in(args: argparse.Namespace, needs_region: bool = False) -> Login:
     session = cloud.get_session()
     session.timeout = args.timeout or session.timeout or TIMEOUT
     for scheme, inner in list(session.session.adapters.items()):
+        if is_audit:
+            inner.max_retries = READ_AGAIN
         session.mount(scheme, limits.Bounded(inner, session.timeout))
     access = (session.auth.get_access(session)
               if hasattr(session.auth, 'get_access') else None)
@@ -91,14 +98,14 @@ def log_in(args: argparse.Namespace, needs_region: bool = False) -> Login:
             'this login has no project, which the networks need; set '
             'project_name or OS_PROJECT_NAME')
     region = cloud.get_region_name('network') or ''
-    if access and needs_region and not region:
+    if access and is_audit and not region:
         region = _only_region(access.service_catalog)
     interface = cloud.get_interface('network') or 'public'
     api = transport.Client(
         session, cloud.get_endpoint('network') or session.get_endpoint(
             service_type=cloud.get_service_type('network'),
             service_name=cloud.get_service_name('network'),
-            region_name=region or None, interface=interface))
+            region_name=region or None, interface=interface), is_audit)
     # Regions may share a Placement, but each has its own Nova.
     return Login(api, access, region,
                  _adapter(cloud, 'placement',

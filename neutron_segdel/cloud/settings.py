@@ -93,6 +93,10 @@ def load(args: argparse.Namespace) -> Any:
     with _plain_errors():
         ask: Any = getpass.getpass if sys.stdin.isatty() else None
         clouds = _Clouds(pw_func=ask)
+        for cloud in clouds.cloud_config['clouds'].values():
+            # YAML reads an empty value as null, which the loader trips over.
+            if cloud.get('region_name', '') is None:
+                del cloud['region_name']
         if not (args.os_cloud or os.environ.get('OS_CLOUD') or any(
                 os.environ.get(key.upper()) or getattr(flags, key, None)
                 for key in ('os_auth_url', 'os_endpoint'))):

@@ -20,9 +20,9 @@ class _Response(dict[str, str]):
 
 
 class Client(network.NetworkClient):
-    def __init__(self, session: Any, url: str) -> None:
+    def __init__(self, session: Any, url: str, is_audit: bool) -> None:
         super().__init__(auth_provider=None, service='network', region=None)
-        self._session = session
+        self._session, self._is_audit = session, is_audit
         self.url = url.rstrip('/').removesuffix('/v2.0')
 
     def _request(self, method: str, url: str, headers: Any = None,
@@ -33,9 +33,13 @@ class Client(network.NetworkClient):
             answer = self._session.request(
                 f'{self.url}/{url}', method, data=body,
                 headers={**headers, 'Connection': 'close'}, raise_exc=False,
-                allow_reauth=False, connect_retries=0, log=False)
+                allow_reauth=self._is_audit, connect_retries=0, log=False)
         except exceptions.ConnectionError as error:
             raise ConnectionError(str(error)) from error
+        if self._is_audit and (answer.status_code == 429 or
+                               answer.status_code >= 500):
+            raise OSError(f'{method} /{url.partition("?")[0]} gave '
+                          f'{answer.status_code} {answer.reason}')
         kind = answer.headers.get('Content-Type', 'no content type')
         # Tempest parses these, and would crash on what is not JSON.
         if (answer.status_code in (200, 201) or

@@ -5,6 +5,13 @@ from collections.abc import Sequence
 import prettytable
 
 
+def printable(text: str) -> str:
+    """So that a name can neither end its line nor drive the terminal."""
+    return text if text.isprintable() else ''.join(
+        letter if letter.isprintable()
+        else letter.encode('unicode_escape').decode() for letter in text)
+
+
 def markdown(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header."""
     layout = prettytable.PrettyTable(rows[0])

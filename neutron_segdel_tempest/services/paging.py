@@ -22,8 +22,8 @@ class NotNeutron(OSError):
 def pages(api: Any, uri: str,
           query: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield each item once. Neutron sorts a paged list by id."""
-    # As in /networks/ID/dhcp-agents, which lists "agents".
-    kind = uri.rpartition('/')[2].rpartition('-')[2]
+    # /networks/ID/dhcp-agents lists "agents".
+    kind = uri.rpartition('/')[2].removeprefix('dhcp-').replace('-', '_')
     queries, wasted, last_id = [query], 0, None
     seen: set[str] = set()
     while wasted <= SPARE:

@@ -7,8 +7,10 @@ from tempest.lib import exceptions
 from tempest.lib.common import rest_client
 
 from neutron_segdel.audit import hosts as cloud_hosts
+from neutron_segdel.audit import kinds
 from neutron_segdel.audit import search
 from neutron_segdel.audit import snapshot
+from neutron_segdel.audit import view as views
 from neutron_segdel.audit.retire import rack as racks
 from neutron_segdel.cloud import agents
 from neutron_segdel.cloud import transport
@@ -27,7 +29,8 @@ class Api(transport.Client):
 
     def __init__(self, page_size=1000, **lists):
         self.page_size, self.lists = page_size, lists
-        lists.setdefault('extensions', [{'alias': 'segment'}])
+        lists.setdefault('extensions', [{'alias': 'segment'},
+                                        {'alias': 'subnetpool-prefix-ops'}])
         for network in lists.get('networks', ()):
             network.setdefault('segments', [
                 {f'provider:{name}': value for name, value in each.items()}
@@ -51,14 +54,22 @@ class Api(transport.Client):
         if len(items) == size and 'id' in items[-1]:
             following = {**filters, 'marker': items[-1]['id']}
         return rest_client.ResponseBody(
-            Headers(), {name.removeprefix('dhcp-'): items}), following
+            Headers(), {name.removeprefix('dhcp-').replace('-', '_'): items}
+        ), following
 
     def hosts(self):
         return cloud_hosts.Hosts(agents.read(
             types.SimpleNamespace(api=self, access=None)))
 
+    def view(self, networks=None, **login):
+        return views.View(types.SimpleNamespace(api=self, **login),
+                          self.hosts(), networks)
+
     def find(self):
-        return search.find(snapshot.Snapshot(self), self.hosts())
+        view = self.view()
+        return types.SimpleNamespace(
+            view=view, found=search.find(view, kinds.IN_NEUTRON),
+            not_judged=view.not_judged)
 
     def rack(self, segment):
         return racks.Rack(snapshot.Snapshot(self, [segment['network_id']]),

@@ -7,6 +7,7 @@ import ddt
 
 from neutron_segdel.audit import blind_spots
 from neutron_segdel.audit import findings
+from neutron_segdel.audit import kinds
 from neutron_segdel.audit import report
 from neutron_segdel.audit import snapshot
 from neutron_segdel.patch import series
@@ -36,7 +37,8 @@ def subnet(number=2, last='10.0.0.9', **fields):
 
 def port(*drivers, host='a', vif='ovs', vnic='normal', address='', **fields):
     return {'id': PORT, 'network_id': NETWORK, 'binding:host_id': host,
-            'binding:vif_type': vif, 'binding:vnic_type': vnic,
+            'status': 'ACTIVE', 'binding:vif_type': vif,
+            'binding:vnic_type': vnic,
             'binding:vif_details': {'bound_drivers': dict(enumerate(drivers))},
             'fixed_ips': [{'subnet_id': SUBNET, 'ip_address': address}
                           ] * bool(address), **fields}
@@ -55,8 +57,7 @@ def find(*cloud, **lists):
 
 
 def text(outcome):
-    return report.text(report.Seen(found=outcome.found,
-                                   not_judged=outcome.not_judged))
+    return report.text(outcome.found, outcome.view, {})
 
 
 def verbs(finding):
@@ -75,7 +76,10 @@ class DhcpTest(base.TestCase):
         (1, [DHCP, ovs('p', alive=False), {**CHASSIS, 'alive': False}], P),
         (1, [DHCP, VXLAN], segment(None, 'vxlan')),
         (0, [DHCP, VXLAN], segment(None, 'gre')),
-        (0, [ovs('p')], P),
+        (1, [ovs('p')], P),
+        (0, [{**DHCP, 'alive': False}, agent(
+            'Open vSwitch agent', bridge_mappings={'p': 'br'},
+            extensions=['dhcp'])], P),
         (0, [{**DHCP, 'alive': False}, ovs('p', alive=False), CHASSIS], P),
         (0, [DHCP, agent('Baremetal Node', bridge_mappings={'p': 'yes'})], P),
         (0, [DHCP, SRIOV], P), (0, [DHCP, CHASSIS], P))
@@ -102,15 +106,53 @@ class DhcpTest(base.TestCase):
             for each in found])
 
     @ddt.data(
-        ('no DHCP host reaches', [DHCP, ovs('p', host='compute')]),
+        ('no DHCP agent reaches', [DHCP, ovs('p', host='compute')]),
         ('on a is dead', [{**DHCP, 'alive': False}, ovs('p')]),
         ('on a is disabled', [{**DHCP, 'admin_state_up': False}, ovs('p')]),
         ('without a live L2 agent', [DHCP, ovs('p', alive=False)]))
     @ddt.unpack
     def test_nobody_serves_it(self, why, agents):
         [found] = find(agents, [P], subnets=[subnet()]).found
-        self.assertEqual('no DHCP agent', found.kind)
+        self.assertEqual('no DHCP agent', found.cure.kind)
         self.assertIn(why, found.detail)
+
+    @ddt.data(({'admin_state_up': False, 'status': 'DOWN'}, False, 'show'),
+              ({'vif': 'binding_failed'}, False, '--repair'),
+              ({'status': 'DOWN'}, True, 'show'))
+    @ddt.unpack
+    def test_port_that_is_not_up_serves_nobody(self, fields, guess, word):
+        [found] = find([DHCP, ovs('p')], [P], port(
+            address='10.0.0.2', device_owner='network:dhcp', **fields),
+            subnets=[subnet()]).found
+        self.assertEqual(guess, found.cure.guess)
+        self.assertIn(word, *found.commands)
+
+    def test_port_of_a_deleted_agent_serves_nobody(self):
+        [found] = find([ovs('p')], [P],
+                       port(address='10.0.0.2', device_owner='network:dhcp'),
+                       subnets=[subnet()]).found
+        self.assertEqual(('no DHCP agent', False),
+                         (found.cure.kind, found.cure.guess))
+
+    def test_segment_that_a_relay_may_serve_is_a_guess(self):
+        [found] = find(
+            [DHCP, ovs('p'), ovs('q', host='compute')], [P, Q],
+            port(address='10.0.0.2', **SEGMENTS_PORT),
+            subnets=[subnet(segment_id=P['id']),
+                     subnet(4, segment_id=Q['id'])]).found
+        self.assertTrue(found.cure.guess)
+        self.assertIn('from 29 on', found.cure.text)
+
+    def test_stuck_port_that_could_not_be_made_again_stays(self):
+        both = [{'subnet_id': each, 'ip_address': '10.0.0.2'}
+                for each in (SUBNET, key(4))]
+        outcome = find(
+            [DHCP, {**DHCP, 'host': 'b'}, ovs('p'), ovs('p', host='b')], [P],
+            port(address='10.0.0.3', **SEGMENTS_PORT),
+            port(id=key(5), host='b', fixed_ips=both, **SEGMENTS_PORT),
+            subnets=[subnet(segment_id=P['id']),
+                     subnet(4, segment_id=P['id'], last='10.0.0.2')])
+        self.assertEqual([], outcome.found)
 
     def test_subnet_without_dhcp_is_owed_no_port(self):
         self.assertEqual([], find([DHCP, ovs('p')], [P],
@@ -120,28 +162,31 @@ class DhcpTest(base.TestCase):
         [found] = find([{**DHCP, 'alive': False}, ovs('p')], [P],
                        port(address='10.0.0.2', device_owner='network:dhcp'),
                        subnets=[subnet()]).found
-        self.assertEqual('no DHCP agent', found.kind)
+        self.assertEqual('no DHCP agent', found.cure.kind)
 
     def test_port_whose_subnet_was_replaced_is_stuck(self):
         [found] = find([DHCP, ovs('p')], [P], port(**SEGMENTS_PORT),
                        subnets=[subnet(segment_id=P['id'])]).found
-        self.assertEqual('stuck DHCP port', found.kind)
+        self.assertEqual('stuck DHCP port', found.cure.kind)
 
     def test_stuck_port_stops_the_subnet_that_it_has_too(self):
         found = find([DHCP, ovs('p')], [P],
                      port(address='10.0.0.2', **SEGMENTS_PORT),
                      subnets=[subnet(segment_id=P['id'], last='10.0.0.2'),
                               subnet(4, segment_id=P['id'])]).found
-        self.assertEqual(['stuck DHCP port'] * 2,
-                         [each.kind for each in found])
+        self.assertEqual(
+            [('stuck DHCP port', True), ('stuck DHCP port', False)],
+            [(each.cure.kind, each.cure.guess) for each in found])
 
     @ddt.data(({'device_id': f'dhcpa-{NETWORK}-2'}, P['id']),
-              ({'host': 'elsewhere'}, P['id']), ({}, ''))
+              ({'host': 'elsewhere'}, P['id']),
+              ({'device_id': f'dhcpa-{NETWORK}'}, ''))
     @ddt.unpack
     def test_no_other_port_is_deleted_as_stuck(self, fields, home):
-        self.assertEqual([], find(
+        [service] = find(
             [DHCP, ovs('p')], [P], port(**{**SEGMENTS_PORT, **fields}),
-            subnets=[subnet(segment_id=home)]).stuck)
+            subnets=[subnet(segment_id=home)]).view.services
+        self.assertEqual([], service.stuck)
 
     @ddt.data((['p'], True), (['p', 'q'], False))
     @ddt.unpack
@@ -156,13 +201,14 @@ class DhcpTest(base.TestCase):
               ({'multiple_segments': True}, ['no DHCP port'], False))
     @ddt.unpack
     def test_no_repair_onto_a_stock_agents_second_segment(self, reported,
-                                                          kinds, guess):
+                                                          names, guess):
         found = find([{**DHCP, 'configurations': reported}, ovs('p', 'q')],
-                     [P, Q], port(address='10.0.0.2', **SEGMENTS_PORT),
+                     [P, {**Q, 'segmentation_id': 2}],
+                     port(address='10.0.0.2', **SEGMENTS_PORT),
                      subnets=[subnet(segment_id=P['id']),
                               subnet(4, segment_id=Q['id'])]).found
-        self.assertEqual([(kind, guess) for kind in kinds],
-                         [(each.kind, each.guess) for each in found])
+        self.assertEqual([(kind, guess) for kind in names],
+                         [(each.cure.kind, each.cure.guess) for each in found])
 
     def test_reserved_port_holds_the_last_address_for_the_agent(self):
         [found] = find(
@@ -204,16 +250,17 @@ class DhcpTest(base.TestCase):
 
     def test_repair_comes_last_as_it_audits_again(self):
         full = subnet(4, network_id=key(9), allocation_pools=[])
-        found = find([DHCP, ovs('p', 'q')], [P, segment('q', network=key(9))],
-                     subnets=[subnet(), full]).found
-        self.assertEqual([['openstack subnet set'], ['segdel audit --repair']],
-                         list(map(verbs, found)))
+        self.assertRegex(
+            text(find([DHCP, ovs('p', 'q')], [P, segment('q', network=key(9))],
+                      subnets=[subnet(), full])),
+            '(?s)openstack subnet set.*segdel audit --repair')
 
     def test_agent_that_cannot_reach_the_segment_is_no_host(self):
         [found] = find([DHCP, ovs('p')], [P], subnets=[subnet()],
                        **{'dhcp-agents': [{'id': 'elsewhere'}]}).found
         self.assertEqual(
-            [f'openstack network agent add network --dhcp dhcp {NETWORK}'],
+            [f'openstack network agent add network --dhcp dhcp {NETWORK}',
+             f'openstack network agent list --network={NETWORK} | grep dhcp'],
             found.commands)
 
     def test_first_host_by_name_is_offered(self):
@@ -235,7 +282,7 @@ class BindingTest(base.TestCase):
     def test_which_binding_is_suspect(self, count, agents, bound):
         outcome = find(agents, [P], bound)
         self.assertEqual(([True] * count, {}), (
-            [each.guess for each in outcome.found], outcome.not_judged))
+            [each.cure.guess for each in outcome.found], outcome.not_judged))
         for each in outcome.found:
             [query] = each.commands
             self.assertIn('-e "SELECT port_id, host FROM', query)
@@ -254,7 +301,7 @@ class BindingTest(base.TestCase):
         outcome = find([ovs('other')], [P], bound, {**bound, 'id': key(4)})
         self.assertEqual([], outcome.found)
         self.assertRegex(text(outcome),
-                         rf'Not judged: the segment of 2 port\(s\): .*{why}')
+                         rf'Not judged: the segment of 2 ports: .*{why}')
 
     @ddt.data(('agent on a is dead', [ovs('p', alive=False)], port()),
               ('host a reaches no physnet', [VXLAN], port()),
@@ -264,7 +311,7 @@ class BindingTest(base.TestCase):
                                                        bound):
         [found] = find(agents, [], bound).found
         self.assertEqual((False, [f'openstack port show {PORT}']),
-                         (found.guess, found.commands))
+                         (found.cure.guess, found.commands))
         self.assertIn(why, found.detail)
 
     @ddt.data(('its host a reaches p, q', port()),
@@ -340,12 +387,35 @@ class SharedVlanTest(base.TestCase):
                 segment('p', number=number, network=key(number), **fields)
                 for number in (7, 8)]).found)
 
+    def test_no_move_that_neutron_refuses(self):
+        segments = [P, segment('p', number=200, network=key(9))]
+        bridged = [port(vif='bridge', network_id=each, id=each)
+                   for each in (NETWORK, key(9))]
+        for outcome in (find([], segments, *bridged),
+                        find([], segments, extensions=[{'alias': 'segment'}])):
+            self.assertEqual([[], []],
+                             [each.commands for each in outcome.found])
+
     def test_one_that_cannot_move_stays(self):
         self.assertEqual(
             {2020: ('moves', 2), 2021: ('stays', 0),
              2022: ('to be replaced', 0)},
             self.choices(segment('q', network=key(2021)),
                          segment('r', network=key(2022))))
+
+
+@ddt.ddt
+class DynamicSegmentTest(base.TestCase):
+    @ddt.data((1, port(vif='unbound')), (1, port('openvswitch')),
+              (1, port('tor', 'openvswitch')), (0, port()),
+              (0, port('tor', 'openvswitch', host='b')), (0, port('tor')))
+    @ddt.unpack
+    def test_is_leaked_if_no_port_can_use_it(self, count, bound):
+        api = listed([ovs('p'), ovs('q', host='b')], [P], bound)
+        api.lists['segments'] = [P, Q]
+        self.assertEqual(
+            [[f'openstack network segment delete {Q["id"]}']] * count,
+            [each.commands for each in api.find().found])
 
 
 class FaultsTest(base.TestCase):
@@ -358,7 +428,8 @@ class FaultsTest(base.TestCase):
         self.assertEqual({path.stem for path in series.QUEUE.glob('*/*/*')},
                          set(dict(said)))
         self.assertEqual(set(), {what for _, what in said} - {
-            *(f'`{kind}`' for kind in findings.KINDS),
+            *(f'`{kind.KIND}`' for kind in kinds.IN_NEUTRON + kinds.IN_NOVA),
+            f'`{findings.BLOCKER}`',
             *(f'Cannot see {what}'
               for what in [*blind_spots.UNSEEN, *blind_spots.SQL])})
 

@@ -11,7 +11,7 @@ from keystoneauth1 import exceptions
 from neutron_segdel import cli
 from neutron_segdel.audit import command
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import placement
+from neutron_segdel.audit import nova
 from neutron_segdel.audit import repair
 from neutron_segdel.audit import search
 from neutron_segdel.console import errors
@@ -19,8 +19,7 @@ from tests import base
 from tests.unit import listed_cloud
 from tests.unit import test_audit as cloud
 
-SERVING = cloud.port(address='10.0.0.2', device_owner='network:dhcp',
-                     status='ACTIVE')
+SERVING = cloud.port(address='10.0.0.2', device_owner='network:dhcp')
 
 
 @ddt.ddt
@@ -43,8 +42,7 @@ class CommandTest(base.TestCase):
         self.patch(command.logins, 'log_in', mock.Mock(
             return_value=mock.Mock(api=self.api, access=None, region='Two')))
         self.addCleanup(findings.REGION.set, findings.REGION.get())
-        self.patch(placement.Audit, 'find', mock.Mock(return_value=[]))
-        self.patch(command.nova, 'reader', mock.Mock(return_value=None))
+        self.patch(nova, 'reader', mock.Mock(return_value=None))
         self.patch(search, 'SET_UP_TIME', -1)
         self.patch(repair, 'INTERVAL', 0.01)
         self.patch(cli.signal, 'signal', mock.Mock())
@@ -107,19 +105,44 @@ class CommandTest(base.TestCase):
         self.assertRegex(document['verdict'], '^no-go: ')
         self.assertEqual(document['verdict'], self.said.splitlines()[-1])
 
+    def test_ignore(self):
+        self.assertEqual({cloud.SUBNET: 1, 'typo': 0}, self.audit(
+            f'--ignore= {cloud.SUBNET.upper()}', '--ignore=typo', '--repair',
+            status=0)['ignored'])
+        self.assertIn('Ignored 1 more. --ignore typo matched nothing.',
+                      self.said)
+        self.api.update_network.assert_not_called()
+
+    def test_repair_waits_for_each_port_that_it_has_deleted(self):
+        agents = self.api.lists['agents']
+        agents += [{**each, 'host': 'b'} for each in agents]
+        self.api.lists['ports'] = [
+            cloud.port(id=key, host=host, **cloud.SEGMENTS_PORT)
+            for key, host in ((cloud.PORT, 'a'), (cloud.key(5), 'b'))]
+        self.assertEqual([], self.audit('--repair', '--yes', '--timeout=1',
+                                        status=1)['repaired'])
+        self.assertEqual(2, self.api.delete_port.call_count)
+
+    def test_name_that_the_terminal_cannot_show(self):
+        self.api.lists['subnets'][0]['name'] = '\u2603'
+        said = io.TextIOWrapper(io.BytesIO(), 'ascii')
+        with mock.patch.object(sys, 'stdout', said):
+            self.assertEqual(1, cli.main(['audit']))
+        self.assertIn(rb'\u2603', said.buffer.getvalue())
+
     def test_healthy_network(self):
         self.api.lists['ports'] = [SERVING]
-        self.assertEqual(['other networks'], self.audit(
+        self.assertIn('other networks', self.audit(
             '--network=mine', '--repair', '--sql', status=0)['not_read'])
         self.assertRegex(self.said, '(?s)SELECT.*nothing to do')
 
     def test_failure_of_placement_keeps_the_findings(self):
-        placement.Audit.find.side_effect = errors.SegdelError('it gave 500')
+        nova.reader.side_effect = errors.SegdelError('it gave 500')
         self.assertEqual(1, len(self.audit(status=2)['findings']))
 
     def test_no_verdict_when_nova_refuses(self):
         self.api.lists['subnets'] = []
-        command.nova.reader.side_effect = exceptions.Forbidden
+        nova.reader.side_effect = exceptions.Forbidden
         self.assertNotIn('verdict',
                          self.audit(f'--segment={cloud.P["id"]}', status=2))
         self.assertNotIn('go:', self.said)

@@ -3,9 +3,8 @@
 import datetime
 import types
 
-from neutron_segdel.audit import hosts as cloud_hosts
+from neutron_segdel.audit import kinds
 from neutron_segdel.audit import search
-from neutron_segdel.audit import snapshot
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.test_audit import DHCP
@@ -21,9 +20,10 @@ SERVING = port(address='10.0.0.2', device_owner='network:dhcp')
 class ConfirmTest(base.TestCase):
     def confirm(self, served_after=None, ports=(), **fields):
         """The kinds that are left, and the seconds that it waited."""
-        hosts, waits = cloud_hosts.Hosts([DHCP, ovs('p')]), []
+        waits = []
         api = listed_cloud.Api(
-            networks=[{'id': NETWORK, 'admin_state_up': True}], segments=[P],
+            agents=[DHCP, ovs('p')], segments=[P],
+            networks=[{'id': NETWORK, 'admin_state_up': True}],
             subnets=[subnet(**fields)], ports=ports, **{'dhcp-agents': [DHCP]})
 
         def sleep(seconds):
@@ -33,9 +33,9 @@ class ConfirmTest(base.TestCase):
 
         self.patch(search, 'time', types.SimpleNamespace(
             sleep=sleep, monotonic=lambda: 1000 + sum(waits)))
-        suspects = search.find(snapshot.Snapshot(api), hosts).found
-        return ([each.kind for each in search.confirm(api, hosts, suspects)],
-                sum(waits))
+        first = api.find()
+        left = search.confirm(first.view, kinds.IN_NEUTRON, first.found)
+        return [each.cure.kind for each in left], sum(waits)
 
     def test_port_that_comes_meanwhile_is_no_finding(self):
         self.assertEqual(([], 4), self.confirm(served_after=4))

@@ -6,9 +6,8 @@ from unittest import mock
 import ddt
 from keystoneauth1 import exceptions
 
-from neutron_segdel.audit import hosts as cloud_hosts
-from neutron_segdel.audit import placement
-from neutron_segdel.audit import snapshot
+from neutron_segdel.audit import kinds
+from neutron_segdel.audit import search
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.listed_cloud import key
@@ -48,31 +47,31 @@ class PlacementTest(base.TestCase):
         self.members, self.aggregates = members.split(), list(aggregates)
         self.member_of = None if member_of is None else list(member_of)
         api = listed_cloud.Api(
+            agents=[ovs('q', host='far'), *(
+                ovs('p', host=host) for host in ('a', 'b', 'gateway'))],
             networks=[{'id': NETWORK}], segments=[P], subnets=[
                 subnet(number, segment_id=P['id'], ip_version=version)
                 for number, version in ((2, 4), (3, 6))])
         api.list_segments = lambda **filters: {'segments': made_meanwhile}
         service = types.SimpleNamespace(get=get or self.answer)
-        self.auditor = placement.Audit(
-            types.SimpleNamespace(api=api, access=True, placement=service,
-                                  compute=service),
-            cloud_hosts.Hosts([ovs('q', host='far'), *(
-                ovs('p', host=host) for host in ('a', 'b', 'gateway'))]))
-        return self.auditor.find(snapshot.Snapshot(api, networks))
+        self.view = api.view(networks, access=True, placement=service,
+                             compute=service)
+        return search.confirm_in_nova(self.view, kinds.IN_NOVA,
+                                      search.find(self.view, kinds.IN_NOVA))
 
     def setUp(self):
         super().setUp()
-        self.patch(placement.time, 'sleep', mock.Mock())
+        self.patch(search.time, 'sleep', mock.Mock())
 
     @ddt.data(('a b', OURS), ('a b agentless metal', OURS), ('a b', RACK))
     @ddt.unpack
     def test_healthy(self, members, aggregate):
         self.assertEqual([], self.audit(members, aggregate))
-        self.assertEqual([], self.auditor.not_read)
+        self.assertEqual([], self.view.not_read)
 
     def test_operators_aggregate_may_leave_hosts_out(self):
         self.assertEqual([], self.audit('a', RACK, {**OURS, 'uuid': key(8)}))
-        self.assertRegex(self.auditor.not_read[0], 'lack b$')
+        self.assertRegex(self.view.not_read[0], 'lack b$')
 
     def test_host_that_nova_has_not_mirrored(self):
         [found] = self.audit('a', OURS)
@@ -116,7 +115,7 @@ class PlacementTest(base.TestCase):
     def test_host_that_does_not_reach_the_segment_is_a_guess(self):
         [found] = self.audit('a b far', OURS)
         self.assertEqual((True, ['openstack aggregate list --long']),
-                         (found.guess, found.commands))
+                         (found.cure.guess, found.commands))
 
     def test_orphans_provider_in_another_aggregate_stays(self):
         [found] = self.audit('a b', ORPHAN, member_of=[key(9), key(8)])
@@ -125,18 +124,18 @@ class PlacementTest(base.TestCase):
 
     def test_orphan_that_someone_has_edited_is_a_guess(self):
         [found] = self.audit('a b', {**ORPHAN, 'metadata': {'zone': 'x'}})
-        self.assertTrue(found.guess)
+        self.assertTrue(found.cure.guess)
         self.assertIn(' show ', *found.commands)
 
     def test_segment_that_changes_is_not_judged(self):
-        placement.time.sleep.side_effect = lambda _: self.members.clear()
+        search.time.sleep.side_effect = lambda _: self.members.clear()
         self.assertEqual([], self.audit('a', OURS))
-        self.assertIn('it is changing', self.auditor.not_read[0])
+        self.assertIn('it is changing', self.view.not_read[0])
 
     def test_cloud_without_placement(self):
         self.assertEqual([], self.audit('', get=mock.Mock(
             side_effect=exceptions.EndpointNotFound)))
-        self.assertIn('catalog lacks', *self.auditor.not_read)
+        self.assertIn('catalog lacks', *self.view.not_read)
 
     @ddt.data(exceptions.Forbidden, exceptions.NotFound,
               exceptions.ConnectFailure)

@@ -99,8 +99,11 @@ class HealthyCloud:
         for host in HOSTS:
             for driver in dice.sample(list(DRIVERS), 2):
                 self.add_agent(host, driver)
-        self.add('agents', agent_type='DHCP agent', host='a', alive=True,
+        self.add('agents', agent_type='DHCP agent', host='network', alive=True,
                  admin_state_up=True)
+        self.add('agents', agent_type='Open vSwitch agent', host='network',
+                 alive=True, configurations={
+                     'bridge_mappings': dict.fromkeys(PHYSNETS, 'br')})
         for _ in range(2):
             self.add_network()
 
@@ -130,8 +133,9 @@ class HealthyCloud:
             for home in self.dice.choice([[None],
                                           [each['id'] for each in segments]])]
         for subnet in subnets:
-            self.add_port(subnet, device_owner='network:dhcp',
-                          **{'binding:vif_type': 'unbound'})
+            self.add_port(subnet, device_owner='network:dhcp', status='ACTIVE',
+                          **{'binding:vif_type': 'ovs',
+                             'binding:host_id': 'network'})
             for host, driver in self.physnets:
                 self.bind(subnet, segments, host, driver)
 
@@ -171,18 +175,19 @@ class PropertyTest(base.TestCase):
         lists['segments'] = [each for each in lists['segments']
                              if each['network_id'] in networks]
         api = listed_cloud.Api(2, **lists)
-        for found in [api.find().found, *(blockers.find(api.rack(each), None)
-                                          for each in lists['segments'])]:
-            said = report.text(report.Seen(found=found))
+        outcome = api.find()
+        for found in [outcome.found, *(blockers.find(api.rack(each), None)
+                                       for each in lists['segments'])]:
+            said = report.text(found, outcome.view, {})
             for each in found:
-                self.assertNotIn(None, vars(each).values())
+                self.assertNotIn(None, each.as_json().values())
                 for command in each.commands:
                     self.assertIn(command, said)
                     if not command.startswith(READING):
-                        self.assertFalse(each.guess, each)
+                        self.assertFalse(each.cure.guess, each)
                         self.assertTrue('agent add' in command or (
-                            f'Interrupts traffic: {each.interrupts}' in said
-                            and each.interrupts), each)
+                            each.cure.interrupts and
+                            each.cure.interrupts in said), each)
 
     @base.SEEDED
     @hypothesis.given(HEALTHY)

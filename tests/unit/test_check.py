@@ -6,9 +6,11 @@ from unittest import mock
 import ddt
 from tempest.lib import exceptions
 
+from neutron_segdel.check import heartbeat
 from neutron_segdel.check import survey
 from neutron_segdel.console import errors
 from tests import base
+from tests.unit import listed_cloud
 from tests.unit.test_tempest_plugin import DHCP
 from tests.unit.test_tempest_plugin import agent
 from tests.unit.test_tempest_plugin import ovs
@@ -47,7 +49,8 @@ class SurveyTest(base.TestCase):
     def test_physnet_with_no_vlan_range_is_passed_over(self):
         login = cloud([DHCP, ovs('public', 'tenant')])
         login.api.create_network.side_effect = [
-            exceptions.UnexpectedResponseCode(resp={'status': '503'}),
+            exceptions.UnexpectedResponseCode('NoNetworkAvailable',
+                                              resp={'status': '503'}),
             {'network': {'id': 'n'}},
             exceptions.BadRequest(resp={'status': '400'})]
         login.api.list_dhcp_agents_on_hosting_network.return_value = {
@@ -57,8 +60,35 @@ class SurveyTest(base.TestCase):
         login.api.delete_network.assert_called_once_with('n')
         self.assertRaises(errors.SegdelError, survey.probe, login, ['a'], 'b')
 
+    def test_proxys_503_is_named(self):
+        login = cloud([])
+        login.api.create_network.side_effect = (
+            exceptions.UnexpectedResponseCode('busy', resp={'status': '503'}))
+        self.assertIn('gave 503', str(self.assertRaises(
+            OSError, survey.probe, login, ['a'], 'b')))
+
+    def test_physnet_cannot_drive_the_terminal(self):
+        self.assertIn(r'p\x1b', str(self.assertRaises(
+            errors.SegdelError, survey.candidate_physnets,
+            cloud([DHCP, ovs('p\x1b')]), 'q')))
+
+    def test_running_check_on_the_second_page(self):
+        scopes = [{'id': key, 'name': f'segdel-check-{key * 8}-beat-1'}
+                  for key in 'ab']
+        api = listed_cloud.Api(1, **{'address-scopes': scopes})
+        self.patch(heartbeat, 'PATIENCE', 0)
+        self.assertEqual((set(), scopes), heartbeat.listen(
+            types.SimpleNamespace(api=api, project_filter={})))
+
 
 class LoginTest(base.TestCase):
+    def test_empty_region_is_none(self):
+        (self.tmp / 'clouds.yaml').write_text(
+            'clouds:\n  a:\n    region_name:\n    auth:\n      auth_url: x\n')
+        self.assertIn('this login has no user', self.segdel(
+            'check', '--os-cloud=a', cwd=self.tmp, status=2,
+            env={'HOME': str(self.tmp)}).stderr)
+
     def test_broken_clouds_yaml_is_not_quoted(self):
         (self.tmp / 'clouds.yaml').write_text(
             'clouds:\n  a:\n    auth:\n      password: @hunter2\n')

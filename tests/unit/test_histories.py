@@ -65,7 +65,7 @@ class HistoriesTest(base.TestCase):
 
     def test_long_runs_take_every_step(self):
         verbs = {step.split()[0].replace('-', '_')
-                 for backend in ('agents', 'nova', 'ovn')
+                 for backend in ('agents', 'nova', 'ovn', 'audit')
                  for history in generator.generate(0, 350, backend)
                  for step in history.steps}
         of_the_cloud = {verb.replace('-', '_')

@@ -63,8 +63,8 @@ class RetireTest(base.TestCase):
             servers_port(id=key(5), address='10.0.0.3'), subnets=[OLD, {
                 **NEW, 'allocation_pools': [{'start': '10.0.1.2',
                                              'end': '10.0.1.2'}]}])
-        self.assertEqual([moves.MOVE.text, moves.STAYS.text],
-                         [each.remedy for each in found[:2]])
+        self.assertEqual([moves.MOVE, moves.STAYS],
+                         [each.cure for each in found[:2]])
 
     def test_tags_give_a_ports_owner_nothing(self):
         found = self.look(servers_port(address='', tags=[
@@ -99,8 +99,8 @@ class RetireTest(base.TestCase):
         found = self.look(
             port(address='10.0.0.2', device_owner=owner, host=host),
             agents=[*AGENTS, agent('L3 agent')], subnets=[cloud.subnet()])
-        self.assertEqual([blockers.NEEDED.text] * count,
-                         [each.remedy for each in found])
+        self.assertEqual([blockers.NEEDED] * count,
+                         [each.cure for each in found])
 
     def test_ipv4_with_a_pool_goes_last(self):
         subnets = [{**OLD, 'id': key(1)},

@@ -32,14 +32,14 @@ DELETE_SUBNET = findings.Remedy(
     interrupts='its DHCP stops, and ports lose their SLAAC addresses on it')
 # In their order.
 _STEPS = {
-    moves.RESUME.text: 'finish or undo the moves that were interrupted',
-    NEEDED.text: 'decide what becomes of the network',
-    moves.MOVE.text: 'move its servers',
-    moves.STAYS.text: 'decide what becomes of the servers that cannot move',
-    IN_USE.text: 'decide what becomes of what is in use',
-    DELETE_PORT.text: 'delete its unused ports',
-    DETACH_ROUTER.text: 'take its subnets off their routers',
-    DELETE_SUBNET.text:
+    moves.RESUME: 'finish or undo the moves that were interrupted',
+    NEEDED: 'decide what becomes of the network',
+    moves.MOVE: 'move its servers',
+    moves.STAYS: 'decide what becomes of the servers that cannot move',
+    IN_USE: 'decide what becomes of what is in use',
+    DELETE_PORT: 'delete its unused ports',
+    DETACH_ROUTER: 'take its subnets off their routers',
+    DELETE_SUBNET:
         'delete its subnets. A segment delete now would be refused, and '
         'stock Neutron would still destroy its DHCP port'}
 # By the start of a port's device_owner: what it is, and what removes it.
@@ -67,16 +67,15 @@ def find(rack: racks.Rack,
             found.append(_port(rack, port))
     found += _subnets(rack)
     order = list(_STEPS)
-    found.sort(key=lambda each: order.index(each.remedy))
+    found.sort(key=lambda each: order.index(each.cure))
     # What a later step needs is known only once this one is done.
-    return [each if each.remedy == found[0].remedy
+    return [each if each.cure == found[0].cure
             else dataclasses.replace(each, commands=[]) for each in found]
 
 
 def verdict(rack: racks.Rack, found: Sequence[findings.Finding]) -> str:
     key = rack.segment['id']
-    if steps := [_STEPS[each.remedy] for each in found
-                 if each.kind == findings.BLOCKER]:
+    if steps := [_STEPS[each.cure] for each in found if each.cure in _STEPS]:
         return f'no-go: segment {key} is in use. Next, {steps[0]}.'
     return ('go: its delete would cut nothing off. Next, run: '
             + findings.openstack('network', 'segment', 'delete', key))

@@ -3,9 +3,12 @@
 Prints each history in which it is worse, and then exits 1. Saved to a FILE,
 that is a test: it is played on the text alone, and its expectations checked.
 A FILE that expects nothing is compared with stock.
+
+With "--with audit", the histories' leases judge the audit instead.
 """
 
 import argparse
+import collections
 import os
 import pathlib
 import shutil
@@ -25,6 +28,7 @@ from neutron_segdel.patch import topics
 from neutron_segdel.verdicts import verdict
 from tests import base
 from tests.lab.histories import agents
+from tests.lab.histories import audits
 from tests.lab.histories import generator
 from tests.lab.histories import history as histories
 from tests.lab.histories import nova
@@ -33,7 +37,8 @@ from tests.lab.histories import search as searches
 from tools import patch_texts
 from tools import pypi_trees
 
-CLOUDS = {'agents': agents.Cloud, 'nova': nova.Cloud, 'ovn': ovn.Cloud}
+CLOUDS = {'agents': agents.Cloud, 'nova': nova.Cloud, 'ovn': ovn.Cloud,
+          'audit': audits.Cloud}
 # Of the generated histories. With fewer, finding no harm means little.
 LEAST_COMPARED = 0.8
 LEAST_WORKING = 0.25
@@ -53,6 +58,8 @@ def parse_arguments(words):
                       help='play only that commit, with those that it needs')
     part.add_argument('--each-set', metavar='TOPIC', choices=topics.ALL,
                       help="play each set that export gives of today's topic")
+    parser.add_argument('--audit', metavar='CHECKOUT',
+                        help="judge that checkout's audit, and not this one's")
     parser.add_argument('--seed', type=int, default=0)
     parser.add_argument('--count', type=int,
                         help='of histories; default: 250, or none with a FILE')
@@ -83,7 +90,20 @@ def texts_to_play(args):
     return texts
 
 
+def judge_audit(cloud, args):
+    counts = collections.Counter()
+    for history in audits.misjudged(
+            cloud, args.text,
+            [*args.tests, *generator.generate(args.seed, args.count, 'audit')],
+            args.audit, counts):
+        print(history, end='\n\n', flush=True)
+    print(*(f'# {count} {what}' for what, count in counts.items()), sep='\n')
+    return int(bool(counts['misjudged']))
+
+
 def work(cloud, args):
+    if args.backend == 'audit':
+        return judge_audit(cloud, args)
     records = args.records or cloud.lab.logs / 'records'
     records.mkdir(parents=True, exist_ok=True)
     return verdict.worst([judge(searches.Search(cloud, text, records), args)

@@ -73,6 +73,11 @@ class Cloud(cloud.Cloud):
         # What each DHCP agent runs with now.
         self._agents = dict.fromkeys(PHYSNETS)
 
+    @property
+    def agent_ids(self):
+        return {each['host']: each['id']
+                for each in self.get('agents', f'binary={dhcp.BINARY}')}
+
     def agent_logs(self, host):
         return [self.lab.log(agent.log_name(self.lab.hosts[host], binary))
                 for binary in (dhcp.BINARY, openvswitch.BINARY)]
@@ -102,22 +107,27 @@ class Cloud(cloud.Cloud):
         self.setup = {'text': self.text, 'metadata': 'off', 'dnsmasq': 'plain'}
         self.physnets, self.killed = PHYSNETS.copy(), set()
         self.dead = set()
-        self.agent_ids = {each['host']: each['id'] for each in self.get(
-            'agents', f'binary={dhcp.BINARY}')}
         for host in PHYSNETS:
             self._stop_agent(host)
             self._remove_leftovers(host)
 
-    def observe(self, networks, pool, wait_for_rest):
+    def look(self, networks, pool, wait_for_rest):
         views = list(pool.map(observer.View, networks))
         wait_for_rest()
-        observer.observe(self, [view for view in views
-                                if not view.network.is_over])
-        # A shrunk history may have lost the step that undoes these.
+        views = [view for view in views if not view.network.is_over]
+        observer.observe(self, views)
+        return views
+
+    def recover(self):
+        """Undo what a history may end without undoing."""
         self.killed.clear()
         self.dead.clear()
         self.take(*(f'enable {each["host"]}'
                     for each in self.get('agents', 'admin_state_up=false')))
+
+    def observe(self, networks, pool, wait_for_rest):
+        self.look(networks, pool, wait_for_rest)
+        self.recover()
 
     def note_leftovers(self, deleted):
         observer.note_leftovers(self, deleted)
@@ -144,6 +154,12 @@ class Cloud(cloud.Cloud):
     def start(self, host):
         self.killed.discard(host)
         self.dead.discard(host)
+
+    def forget(self, host):
+        """Delete its dead DHCP agent, as when a controller is replaced."""
+        if host in self.dead:
+            self.request('DELETE', f'agents/{self.agent_ids[host]}')
+            self.dead.remove(host)
 
     def agents_per_network(self, count):
         self.wanted.agents_per_network = count

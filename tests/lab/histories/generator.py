@@ -37,6 +37,17 @@ NOVA_PLOTS = (
     ((), ('unmap lab physnet2', 'down placement',
           'map second physnet2, up placement')),
 )
+# For the audit. Nothing here is undone before the end.
+AUDIT_PLOTS = (
+    ((), ('die HOST', 'forget HOST')),
+    ((), ('metadata forced',)),
+    (('agents-per-network 1', 'map second physnet0'), ('die HOST',)),
+    ((), ('disable HOST',)),
+    ((), ('scheduling manual, drain lab, drain second',)),
+    (('map second physnet0',), ('unmap lab physnet2',)),
+    (('agents-per-network 1',), ('die HOST', 'start HOST')),
+    ((), ('map lab physnet3',)),
+)
 OVN_PLOTS = (
     (('switches per-segment',), ('servers patched', 'maintain')),
     ((), ('maintain', 'servers stock')),
@@ -49,7 +60,8 @@ OVN_PLOTS = (
 def generate(seed, count, backend='agents'):
     """As many batches in a row as there are plots have every one."""
     plots, kind = {'agents': (PLOTS, Network), 'ovn': (OVN_PLOTS, OvnNetwork),
-                   'nova': (NOVA_PLOTS, NovaNetwork)}[backend]
+                   'nova': (NOVA_PLOTS, NovaNetwork),
+                   'audit': (AUDIT_PLOTS, AuditedNetwork)}[backend]
     for number, start in enumerate(range(0, count, kind.BATCH)):
         turn = seed + number
         dice = random.Random(turn)
@@ -231,6 +243,18 @@ class Network:
 
     def delete_port(self):
         return [f'delete-port {self.dice.choice(HOSTS)}']
+
+
+class AuditedNetwork(Network):
+    PLACES = {'physnet0': 6, 'physnet2': 3, 'physnet3': 7, 'physnet1': 1,
+              'flat': 1, 'vxlan': 1}
+
+    def moves(self):
+        return {**super().moves(), self.spoil_port: 5}
+
+    def spoil_port(self):
+        how = self.dice.choice(['disabled', 'unbound', 'failed'])
+        return [f'spoil-port {self.dice.choice(HOSTS)} {how}']
 
 
 class OvnNetwork(Network):

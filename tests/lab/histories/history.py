@@ -6,7 +6,7 @@ import dataclasses
 CLOUD_VERBS = ('servers', 'agents', 'scheduling', 'metadata', 'kill', 'start',
                'disable', 'enable', 'map', 'unmap', 'dnsmasq', 'compute',
                'switches', 'die', 'agents-per-network', 'down', 'up', 'zone',
-               'workers', 'maintain')
+               'workers', 'maintain', 'forget')
 SWITCHES = ('servers', 'agents')
 # A physnet can have one flat network, so the lab maps this many for them.
 FLAT_PHYSNETS = 6

@@ -7,6 +7,9 @@ import uuid
 IPV6_MODES = {'dhcpv6': 'dhcpv6-stateful', 'stateless': 'dhcpv6-stateless',
               'slaac': 'slaac'}
 HOST_ROUTES = {4: '203.0.113.0/24', 6: '2001:db8:ffff::/64'}
+SPOILED = {'disabled': {'admin_state_up': False},
+           'unbound': {'binding:host_id': ''},
+           'failed': {'binding:host_id': 'nowhere'}}
 
 
 @dataclasses.dataclass
@@ -194,6 +197,12 @@ class Network:
             self.cloud.request('DELETE', f'ports/{port["id"]}')
         return self.cloud.request('GET', f'networks/{self.id}?fields=id')
 
+    def spoil_port(self, host, how):
+        """Leave each DHCP port there as an operator or a failure might."""
+        for port in self.list('ports', f'binding:host_id={host}'):
+            self._update('port', port['id'], **SPOILED[how])
+        return self.cloud.request('GET', f'networks/{self.id}?fields=id')
+
     @property
     def _nova(self):
         if self.cloud.outages:
@@ -201,7 +210,9 @@ class Network:
         return self.cloud.nova
 
     def _hosted(self, host):
-        return f'agents/{self.cloud.agent_ids[host]}/dhcp-networks'
+        if not (key := self.cloud.agent_ids.get(host)):
+            raise Missing
+        return f'agents/{key}/dhcp-networks'
 
     def _id(self, name):
         if name not in self.ids:

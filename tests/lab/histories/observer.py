@@ -27,6 +27,8 @@ class View:
         self.served = [each for each in self.subnets.values()
                        if each['enable_dhcp']]
         self.ports, self.old_ports = {}, network.list('ports', 'name=client')
+        # The subnets on which a new port has asked for a lease.
+        self.asked = set()
         for subnet in self.served:
             response = network.cloud.request('POST', 'ports', {'port': {
                 'name': 'client', 'network_id': network.id,
@@ -52,6 +54,7 @@ class View:
                 way_in = _way_in(segment, physnets, switch_ports)
                 if (way_in and kind != 'slaac' and
                         subnet['segment_id'] in (None, segment['id'])):
+                    self.asked.update([key] * (port not in self.old_ports))
                     yield name, {'mac': port['mac_address'], 'kind': kind,
                                  'address': address, **way_in}
 

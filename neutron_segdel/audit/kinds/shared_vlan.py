@@ -2,27 +2,30 @@
 
 import collections
 from collections.abc import Iterator
-from collections.abc import Mapping
 
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import snapshot
+from neutron_segdel.audit import view as views
 
 Resource = snapshot.Resource
+KIND = 'shared VLAN id'
+# Neutron changes no id under a port that is bound in another way.
+MOVABLE = ('ovs', 'vhostuser', *snapshot.NOT_BOUND)
 MOVE = findings.Remedy(
-    findings.SHARED_VLAN,
+    KIND,
     'Keep the one that your switches and gateway serve on that VLAN, and move '
     'the others. These commands keep the one that has been unchanged longest; '
     'to keep another, exchange the two networks in them. For each FREE_ID put '
     'a free id that your switches carry. A move frees the shared id, so the '
-    'SQL marks it as taken again. A network with several segments cannot be '
-    'moved; replace its segment. If an Open vSwitch agent then keeps logging '
+    'SQL marks it as taken again. A network cannot be moved if it has several '
+    'segments, a port that neither Open vSwitch nor OVN has bound, or Neutron '
+    '14; replace its segment. If an Open vSwitch agent then keeps logging '
     '"has lost its vlan tag", restart it.',
     interrupts='the moved network leaves its VLAN, and any gateway there')
 
 
-def shared(cloud: snapshot.Snapshot,
-           bound_ports: Mapping[str, int]) -> Iterator[findings.Finding]:
-    """``bound_ports`` has their number for each network."""
+def find(view: views.View) -> Iterator[findings.Finding]:
+    cloud = view.cloud
     holders = collections.defaultdict(list)
     for segments in cloud.segments.values():
         for segment in segments:
@@ -41,16 +44,20 @@ def shared(cloud: snapshot.Snapshot,
                 choice = 'stays'
             elif _can_move(cloud, segment):
                 choice, commands = 'moves', _move(network, segments)
+            bound = sum(map(snapshot.is_bound, cloud.ports[network['id']]))
             yield findings.make(
                 MOVE, 'segment',
                 {**network, **segment,
                  'name': segment['name'] or network['name']},
                 f'VLAN {vlan} on {physnet}; {choice}; leaving it interrupts '
-                f'up to {bound_ports[network["id"]]} bound port(s)', *commands)
+                f'up to {bound} bound port(s)', *commands)
 
 
 def _can_move(cloud: snapshot.Snapshot, segment: Resource) -> bool:
-    return len(cloud.segments[segment['network_id']]) == 1
+    key = segment['network_id']
+    return cloud.can_change_segmentation_id and all(
+        port['binding:vif_type'] in MOVABLE for port in cloud.ports[key]
+    ) and len(cloud.segments[key]) == 1
 
 
 def _move(network: Resource, holders: list[Resource]) -> list[str]:

@@ -1,17 +1,18 @@
 """Ports whose segment was deleted under them."""
 
-import collections
 from collections.abc import Iterator
 
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import hosts as cloud_hosts
 from neutron_segdel.audit import snapshot
+from neutron_segdel.audit import view as views
 
 Resource = snapshot.Resource
+KIND = 'dangling binding'
 SQL = ('SELECT port_id, host FROM ml2_port_binding_levels '
        'WHERE segment_id IS NULL;')
 BIND_AGAIN = findings.Remedy(
-    findings.DANGLING,
+    KIND,
     "Its VLAN may be another network's by now. Give its network a segment, "
     'then bind it again. For PHYSNET put one that its host reaches, and for '
     'VLAN_ID a free id that your switches carry there. For a tunnel network, '
@@ -20,42 +21,38 @@ BIND_AGAIN = findings.Remedy(
     'end.',
     interrupts='each port is unplugged until it is bound again')
 ASK_OWNER = findings.Remedy(
-    findings.DANGLING,
+    KIND,
     "Its VLAN may be another network's by now. Give its network a segment, "
     'then have the service that owns the port, such as Ironic, attach it '
     'again. Unbinding it by hand could leave it unplugged.')
 SETTLE = findings.Remedy(
-    findings.DANGLING,
+    KIND,
     "Its segment is gone, or its host's mappings have changed. Its segment is "
     'gone only if this lists it; docs/audit.md says what to do then.',
     guess=True)
 
 
-class Bindings:
-    def __init__(self, cloud: snapshot.Snapshot,
-                 hosts: cloud_hosts.Hosts) -> None:
-        self._cloud, self._hosts = cloud, hosts
-        # How many ports, for each reason.
-        self.not_judged: collections.Counter[str] = collections.Counter()
-
-    def look_at(self, port: Resource) -> Iterator[findings.Finding]:
-        vif_type, host = port['binding:vif_type'], port['binding:host_id']
-        segments = self._cloud.segments[port['network_id']]
-        if vif_type == 'binding_failed' and host and not segments:
-            yield _bind_again(port, f'it failed to bind on {host}')
-        if vif_type in snapshot.NOT_BOUND:
-            return
-        binder = self._hosts.binder_of(port)
-        # The API shows no host for a distributed port, bound or not.
-        if vif_type and host and not segments:
-            yield _with_no_segment(port, binder)
-        elif isinstance(binder, str):
-            self.not_judged[binder] += 1
-        elif not any(map(binder.reaches, segments)):
-            yield findings.make(
-                SETTLE, 'port', port,
-                f'its host {host} reaches no segment of its network',
-                findings.mysql(SQL))
+def find(view: views.View) -> Iterator[findings.Finding]:
+    for key, ports in view.cloud.ports.items():
+        segments = view.cloud.segments[key]
+        ways = set(map(cloud_hosts.way_to, segments))
+        for port in ports:
+            vif_type, host = port['binding:vif_type'], port['binding:host_id']
+            if vif_type == 'binding_failed' and host and not segments:
+                yield _bind_again(port, f'it failed to bind on {host}')
+            if vif_type in snapshot.NOT_BOUND:
+                continue
+            binder = view.hosts.binder_of(port)
+            # The API shows no host for a distributed port, bound or not.
+            if vif_type and host and not segments:
+                yield _with_no_segment(port, binder)
+            elif isinstance(binder, str):
+                view.not_judged[binder] += 1
+            elif ways.isdisjoint(binder.ways):
+                yield findings.make(
+                    SETTLE, 'port', port,
+                    f'its host {host} reaches no segment of its network',
+                    findings.mysql(SQL))
 
 
 def _with_no_segment(port: Resource,

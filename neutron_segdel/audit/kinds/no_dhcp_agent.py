@@ -1,0 +1,48 @@
+"""A subnet that no working DHCP agent reaches."""
+
+from collections.abc import Iterator
+
+from neutron_segdel.audit import findings
+from neutron_segdel.audit import service
+from neutron_segdel.audit import view as views
+
+KIND = 'no DHCP agent'
+_BRING = ('Enable or start the agent that is named, or run one on another '
+          'host that reaches the segment. Then audit again.')
+BRING = findings.Remedy(KIND, f'Nobody serves the subnet. {_BRING}')
+RELAY = findings.Remedy(
+    KIND,
+    "Nobody serves the subnet, unless its router relays DHCP to another "
+    "segment's agent. That works up to Neutron 28; from 29 on, dnsmasq gets "
+    f'only the ranges of its own segment. {_BRING}', guess=True)
+OTHERWISE = findings.Remedy(
+    KIND,
+    'Nobody serves the subnet, unless your backend does so itself, or Neutron '
+    f'is set to use disabled agents. {_BRING}', guess=True)
+
+
+def find(view: views.View) -> Iterator[findings.Finding]:
+    for each in view.services:
+        if each.able or not each.unserved:
+            continue
+        detail = '; '.join(f'the DHCP agent on {host} is {trouble}'
+                           for host, trouble in each.troubles.items())
+        remedy = _remedy(each)
+        for subnet in each.unserved:
+            yield findings.make(
+                remedy, 'subnet', subnet,
+                detail or 'no DHCP agent reaches its segment',
+                findings.openstack('network', 'agent', 'list', '--agent-type',
+                                   'dhcp'))
+
+
+def _remedy(each: service.Service) -> findings.Remedy:
+    if 'disabled' in each.troubles.values() and each.ports or not (
+            each.hosts.dhcp_agents or each.ports):
+        return OTHERWISE
+    # A rack that has had an agent of its own is not served through a relay.
+    if not (each.troubles or each.ports) and any(
+            other.served_by for others in each.siblings.values()
+            for other in others):
+        return RELAY
+    return BRING

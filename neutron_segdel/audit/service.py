@@ -1,0 +1,154 @@
+"""What the API shows of each segment's DHCP. Served means seen to be so."""
+
+import collections
+import dataclasses
+import functools
+
+from neutron_segdel.audit import hosts as cloud_hosts
+from neutron_segdel.audit import snapshot
+
+Resource = snapshot.Resource
+
+
+def segmentation_id(port: Resource) -> str:
+    """From Neutron 22 on, a routed segment's DHCP port is named after it."""
+    return str(port['device_id']).partition(f'{port["network_id"]}-')[2]
+
+
+def lacks(port: Resource, subnet: Resource) -> bool:
+    return all(ip['subnet_id'] != subnet['id'] for ip in port['fixed_ips'])
+
+
+def is_up(port: Resource) -> bool:
+    return bool(port['admin_state_up'] and port['status'] == 'ACTIVE' and
+                snapshot.is_bound(port))
+
+
+@dataclasses.dataclass(eq=False, repr=False)
+class Service:
+    """The subnets for which an agent makes one port, and who could do so."""
+
+    cloud: snapshot.Snapshot
+    hosts: cloud_hosts.Hosts
+    network_id: str
+    # One segment if they are routed, and else all of the network's.
+    segments: list[Resource]
+    subnets: list[Resource]
+    # The DHCP ports that agents have for them, whether or not those work.
+    ports: list[Resource] = dataclasses.field(default_factory=list)
+    # All of its network's, this one included, by the DHCP hosts they reach.
+    siblings: dict[str, list['Service']] = dataclasses.field(
+        default_factory=dict)
+
+    @functools.cached_property
+    def troubles(self) -> dict[str, str]:
+        """For each DHCP host that reaches it: why it cannot serve, or ''."""
+        return {host: self.hosts.dhcp_trouble(host, self.segments)
+                for host in sorted(set().union(*map(self.hosts.dhcp_hosts,
+                                                    self.segments)))}
+
+    @functools.cached_property
+    def able(self) -> list[str]:
+        return [host for host, why in self.troubles.items() if not why]
+
+    @functools.cached_property
+    def stuck(self) -> list[Resource]:
+        """Ports that an able agent has, and cannot make work by itself."""
+        return [port for port in self.ports if port['admin_state_up'] and
+                self.hosts.dhcp_host_of(port) in self.able and (
+                    not snapshot.is_bound(port) or self.is_incomplete(port))]
+
+    def is_incomplete(self, port: Resource) -> bool:
+        """Stock refuses to give a segment's own port another subnet."""
+        has = {ip['subnet_id'] for ip in port['fixed_ips']}
+        return bool(segmentation_id(port)) and any(
+            each['id'] not in has for each in self.subnets)
+
+    @functools.cached_property
+    def served_by(self) -> dict[str, set[str]]:
+        """The hosts that serve each subnet, if any does."""
+        found = collections.defaultdict(set)
+        for port in self.ports:
+            host = port['binding:host_id']
+            if is_up(port) and host in self.able and not self.is_incomplete(
+                    port):
+                for ip in port['fixed_ips']:
+                    found[ip['subnet_id']].add(host)
+        return dict(found)
+
+    @functools.cached_property
+    def unserved(self) -> list[Resource]:
+        is_owed = any(map(self.hosts.may_need_dhcp_agent, self.segments))
+        return [each for each in self.subnets
+                if is_owed and each['id'] not in self.served_by]
+
+    def may_be_served(self, subnet: Resource) -> bool:
+        """Whether some dnsmasq could have an interface on that subnet."""
+        return any(port['admin_state_up'] and snapshot.is_bound(port) and
+                   not lacks(port, subnet) for port in self.ports)
+
+    @functools.cached_property
+    def full(self) -> list[Resource]:
+        """Those that have no address left for a DHCP port that is new."""
+        taken = snapshot.count_pool_addresses(
+            {each['id']: each for each in self.subnets},
+            (port for port in self.cloud.all_ports(self.network_id)
+             # An agent gets the addresses of these again.
+             if port not in self.stuck and
+             port['device_id'] != snapshot.RESERVED_DEVICE_ID))
+        return [each for each in self.subnets
+                if taken[each['id']] >= snapshot.pool_size(each) and
+                not snapshot.has_automatic_addresses(each)]
+
+    @functools.cached_property
+    def shared_hosts(self) -> list[str]:
+        """Able hosts whose agent has another segment, and serves only one."""
+        return [host for host in self.able if any(
+            other is not self and host in other.able and (
+                not self.hosts.serves_many_segments(host) or
+                # Even with the patch, these would have the same names.
+                other.segments[0]['segmentation_id'] ==
+                self.segments[0]['segmentation_id'])
+            for other in self.siblings[host])]
+
+
+def of(cloud: snapshot.Snapshot, hosts: cloud_hosts.Hosts) -> list[Service]:
+    sharing = collections.defaultdict(list)
+    for subnet in cloud.subnets.values():
+        if subnet['enable_dhcp'] and cloud.networks[subnet['network_id']][
+                'admin_state_up']:
+            sharing[subnet['network_id'], subnet['segment_id']].append(subnet)
+    segments = {each['id']: each for listed in cloud.segments.values()
+                for each in listed}
+    siblings: dict[str, dict[str, list[Service]]] = {
+        key: collections.defaultdict(list) for key, _ in sharing}
+    services = {
+        (key, home): Service(
+            cloud, hosts, key,
+            [segments[home]] if home else cloud.segments[key], subnets,
+            siblings=siblings[key])
+        for (key, home), subnets in sharing.items()
+        if home in segments or not home}
+    for each in services.values():
+        for host in each.troubles:
+            each.siblings[host].append(each)
+    for key, by_host in siblings.items():
+        for port in filter(snapshot.is_dhcp_port, cloud.ports[key]):
+            homes = {each['segment_id'] for each in cloud.subnets_of(port)}
+            owners = [services[key, home] for home in homes
+                      if (key, home) in services]
+            if len(homes) != 1:
+                # It has lost its subnets, or has others' SLAAC addresses.
+                owners = [each for each in by_host[hosts.dhcp_host_of(port)]
+                          if _is_named_after(port, each) and
+                          (each in owners or not homes)]
+            for owner in owners:
+                owner.ports.append(port)
+    return list(services.values())
+
+
+def _is_named_after(port: Resource, service: Service) -> bool:
+    """Before Neutron 22, no port is named after its segment."""
+    if not (number := segmentation_id(port)):
+        return bool(port['fixed_ips']) or not service.subnets[0]['segment_id']
+    return number == str(service.segments[0]['segmentation_id'])
