@@ -42,6 +42,10 @@ class HistoriesTest(base.TestCase):
         said = self.play('--each-set=dhcp', f'--neutron={version}', *ALONE)
         self.assertGreater(said.count('# 0 worse than stock\n'), 1)
 
+    def test_audit_agrees_with_leases(self):
+        self.assertIn('# 8 played\n',
+                      self.play('--with=audit', '--text=stock', '--count=8'))
+
     def test_resync_lists_no_folder_for_each_network(self):
         with resync.agent('patched', 20) as resynced:
             self.assertEqual(0, resynced()['folders_listed'])

@@ -19,7 +19,7 @@ GROUPS = {
     'lowest': ['lowest'],
     'stock': ['stock_scenarios', 'check.Safety', 'check_logins.Stock',
               'check_faults.Stock', 'check_servers', 'audit.Stock',
-              'check.Stock'],
+              'check.Stock', 'agent_dhcp'],
     'remedies': ['audit_remedies'],
     'drivers': ['audit_drivers'],
     'unfixed': ['witness.Unfixed', 'non_admin', 'extras.Unfixed',

@@ -1,14 +1,15 @@
-"""Time "segdel audit" on a large cloud, and on one ten times as large.
+"""Time "segdel audit" on a large cloud, beside that of each CHECKOUT.
 
-Usage: python -m tools.bench.audit [NETWORKS...]
+Usage: python -m tools.bench.audit NETWORKS [CHECKOUT...]
 
-In a 29.0.0 lab, one real network with a DHCP port and nine bound ports is
-copied in the database, since the API would take hours.
+In a 29.0.0 lab, one real tunnel network with a DHCP port and nine bound ports
+is copied in the database, since the API would take hours. Every tenth copy is
+then made a VLAN network.
 """
 
 import json
+import os
 import pathlib
-import resource
 import subprocess
 import sys
 import time
@@ -68,33 +69,36 @@ def add_copies(cursor: Any, first: int, last: int) -> None:
         cursor.execute(f'ANALYZE TABLE {table}')
 
 
-def measure(sizes: list[int]) -> None:
+def measure(size: int, checkouts: list[str]) -> None:
     make_first_network()
     cursor = pymysql.connect(host='127.0.0.1', user='root', database='neutron',
                              autocommit=True, ssl_disabled=True).cursor()
     cursor.execute('SET GLOBAL innodb_buffer_pool_size = 1 << 29')
-    rows, have, before = [], 1, 0.0
-    for size in sizes:
-        add_copies(cursor, have, size - 1)
-        have = size
-        seconds = start.timed(start.SEGDEL, 'audit', '--timeout=300',
-                              '--json=/run/audit.json')[0]
+    add_copies(cursor, 1, size - 1)
+    cursor.execute(
+        "UPDATE networksegments SET network_type = 'vlan', physical_network = "
+        "'physnet0', segmentation_id = segmentation_id / 10 "
+        'WHERE segmentation_id % 10 = 0')
+    rows = []
+    for checkout in ['', *checkouts]:
+        started = time.monotonic()
+        audit = subprocess.Popen(
+            [start.SEGDEL, 'audit', '--timeout=300', '--json=/run/audit.json'],
+            env={**os.environ, 'PYTHONPATH': checkout} if checkout else None)
+        usage = os.wait4(audit.pid, 0)[2]
         read = json.loads(pathlib.Path('/run/audit.json').read_text())['read']
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        cpu = usage.ru_utime + usage.ru_stime
-        rows.append([str(read['networks']), str(read['ports']),
-                     f'{seconds:.0f}', f'{cpu - before:.1f}',
+        rows.append([checkout or 'This one', str(read['ports']),
+                     f'{time.monotonic() - started:.0f}',
+                     f'{usage.ru_utime + usage.ru_stime:.1f}',
                      f'{usage.ru_maxrss / 1000:.0f}'])
-        before = cpu
-        print(*rows[-1], file=sys.stderr)
-    print(tables.markdown([['Networks', 'Ports', 'Seconds',
+    print(tables.markdown([['Checkout', 'Ports read', 'Seconds',
                             'Its own CPU seconds', 'Peak RSS (MB)'], *rows]))
 
 
 if __name__ == '__main__':
     if sys.argv[1:2] == ['--inside']:
-        measure([int(word) for word in sys.argv[2:]])
+        measure(int(sys.argv[2]), sys.argv[3:])
     else:
         sys.exit(subprocess.call(start.in_lab(
-            ['--neutron=29.0.0'], __file__,
-            *(sys.argv[1:] or ['1000', '10000']))))
+            ['--neutron=29.0.0'], __file__, sys.argv[1],
+            *map(os.path.abspath, sys.argv[2:]))))

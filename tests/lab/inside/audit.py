@@ -29,7 +29,7 @@ class AuditTest(check.CheckTest):
     def audit(self, *flags, status, answer='', **changes):
         # Spares the minute that an audit gives to a new subnet.
         base.query("UPDATE standardattributes SET updated_at = '2020-01-01' "
-                   "WHERE resource_type IN ('networks', 'subnets')")
+                   "WHERE resource_type != 'ports'")
         self.said = self.call(
             outer.SEGDEL, 'audit', '--json=out.json', *flags, status=status,
             input=answer, env=self.environ(**changes), cwd=self.tmp)
@@ -39,7 +39,7 @@ class AuditTest(check.CheckTest):
 
     def paste(self, status=0, **placeholders):
         """Run the commands that the last audit printed, as they stand."""
-        printed = self.said.stdout.partition(' finding(s) in ')[0]
+        printed = self.said.stdout.partition('It cannot see every')[0]
         script = '\n'.join(re.findall(r'(?m)^    .*', printed))
         self.assertTrue(script, printed)
         for name, value in placeholders.items():
@@ -141,14 +141,24 @@ class Stock(Healthy):
             len(front.seen), front.count('GET '),
             sum('fields=' in request for request in front.seen)])
 
+    @ddt.data(429, 503, 401)
+    def test_one_refusal_does_not_end_the_night(self, status):
+        self.create_network()
+        front = self.useFixture(proxy.Proxy(lambda request, count: (
+            status, {'Retry-After': '1'}, b'')
+            if '/ports' in request and not count('GET /v2.0/ports') else None))
+        self.audit(f'--os-network-endpoint-override={front.url}', status=0)
+        self.assertEqual(2, front.count('GET /v2.0/ports'))
+
     @ddt.data(
-        ('/ports', (503, {}, b''), '503'),
+        ('/ports', (503, {}, b''), 'GET /v2.0/ports gave 503'),
         ('/ports', (200, JSON, ENDLESS), 'list of ports never ends'),
         ('/ports', (200, JSON, b'{"status": "ok"}'), 'no list of ports'),
         ('/agents', (502, JSON, b'<html>'), 'gave 502'),
         ('/', (200, {'Content-Type': 'text/html'}, b'<html>'), 'text/html'))
     @ddt.unpack
     def test_wrong_answer_is_no_clean_bill(self, part, answer, cause):
+        self.create_network()
         front = self.useFixture(proxy.Proxy(
             lambda path, _: answer if part in path else None))
         self.audit(f'--os-network-endpoint-override={front.url}', status=2)

@@ -123,7 +123,8 @@ class Dhcp(RemedyTest):
                                  cidr='10.0.5.0/24')
 
         self.assertEqual(
-            sorted(('stuck DHCP port', each, False) for each in (old, new)),
+            sorted(('stuck DHCP port', each, each == old)
+                   for each in (old, new)),
             self.audit('--network=racks', '--repair', '--yes', status=0))
 
         self.assertEqual(1, self.json()['read']['networks'])
@@ -142,7 +143,7 @@ class Dhcp(RemedyTest):
 
         enable(False)
         self.addCleanup(enable, True)
-        self.assertEqual([('no DHCP agent', subnet, False)],
+        self.assertEqual([('no DHCP agent', subnet, True)],
                          self.audit(status=1))
         self.assertIn('the DHCP agent on lab is disabled', self.said.stdout)
         enable(True)
@@ -253,6 +254,21 @@ class Races(RemedyTest):
         self.assert_clean()
         self.assertRaises(exceptions.Conflict, self.api.create_network,
                           {'network': arenas.provider(arenas.VLAN)})
+
+
+class Leaks(RemedyTest):
+    def test_dynamic_segment(self):
+        self.add_bystander()
+        network = self.bystander['network_id']
+        segment = self.create_segment(network, 'physnet1')
+        base.query('UPDATE networksegments SET is_dynamic = 1 WHERE id = %s',
+                   segment)
+
+        self.assertEqual([('leaked dynamic segment', segment, False)],
+                         self.audit(status=1))
+        self.paste()
+
+        self.assert_clean()
 
 
 class Blockers(RemedyTest):

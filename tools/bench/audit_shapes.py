@@ -1,0 +1,116 @@
+"""The CPU time of "segdel audit" on clouds of several shapes.
+
+Usage: python -m tools.bench.audit_shapes [CHECKOUT...]
+
+A stand-in for Neutron serves the lists. Each CHECKOUT is timed beside ours.
+"""
+
+import collections
+import http.server
+import itertools
+import json
+import resource
+import subprocess
+import sys
+import threading
+from typing import Any
+from urllib import parse
+import uuid
+
+from neutron_segdel.console import tables
+from tools.bench import start
+
+LIMIT = 40
+# Networks, racks, hosts a rack, subnets a segment, and whether DHCP is served.
+SHAPES = {
+    '15 racks': (10, 15, 20, 1, True),
+    '200 racks': (10, 200, 20, 1, True),
+    '20,000 agents': (10, 2, 10000, 1, True),
+    '5,000 subnets on a network': (1, 1, 20, 5000, True),
+    '2,000 findings': (10, 200, 1, 1, False),
+}
+Lists = dict[str, list[dict[str, Any]]]
+
+
+def cloud(networks: int, racks: int, hosts: int, subnets: int,
+          is_served: bool) -> Lists:
+    lists: Lists = collections.defaultdict(list)
+    ids = (str(uuid.UUID(int=number)) for number in itertools.count(1))
+
+    def add(kind: str, **fields: Any) -> dict[str, Any]:
+        lists[kind].append({'id': next(ids), **fields})
+        return lists[kind][-1]
+
+    def add_port(host: str, on: list[dict[str, Any]], **fields: Any) -> None:
+        add('ports', network_id=on[0]['network_id'], status='ACTIVE', **fields,
+            fixed_ips=[{'subnet_id': each['id'], 'ip_address': '10.0.0.2'}
+                       for each in on],
+            **{'binding:host_id': host, 'binding:vif_type': 'ovs'})
+
+    add('extensions', alias='segment')
+    for rack in range(racks):
+        add('agents', agent_type='DHCP agent', host=f'{rack}-0',
+            alive=is_served, admin_state_up=True)
+        for host in range(hosts):
+            add('agents', agent_type='Open vSwitch agent', alive=True,
+                host=f'{rack}-{host}',
+                configurations={'bridge_mappings': {f'rack{rack}': 'br'}})
+    for vlan in range(1, networks + 1):
+        network = add('networks', admin_state_up=True, segments=[])
+        for rack in range(racks):
+            place = {'network_type': 'vlan', 'segmentation_id': vlan,
+                     'physical_network': f'rack{rack}'}
+            network['segments'].append(
+                {f'provider:{key}': value for key, value in place.items()})
+            segment = add('segments', network_id=network['id'], **place)
+            made = [add('subnets', network_id=network['id'], enable_dhcp=True,
+                        segment_id=segment['id']) for _ in range(subnets)]
+            add_port(f'{rack}-0', made, device_owner='network:dhcp',
+                     device_id=f'dhcp-{network["id"]}-{vlan}')
+            for host in range(min(hosts, 20)):
+                add_port(f'{rack}-{host}', made[:1], device_owner='compute:a')
+    return lists
+
+
+class Neutron(http.server.BaseHTTPRequestHandler):
+    lists: Lists
+
+    def do_GET(self) -> None:
+        url = parse.urlsplit(self.path)
+        kind, query = url.path.rpartition('/')[2], parse.parse_qs(url.query)
+        filters = {key: set(query[key])
+                   for key in query.keys() - {'fields', 'limit'}}
+        self.send_response_only(200)
+        self.send_header('Content-Type', 'application/json')
+        self.end_headers()
+        self.wfile.write(json.dumps({kind: [
+            item for item in self.lists[kind] if all(
+                item.get(key) in filters[key] for key in filters)]}).encode())
+
+
+def cpu_seconds(url: str, checkout: str) -> str:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    try:
+        done = subprocess.run(
+            [start.SEGDEL, 'audit'], capture_output=True, timeout=LIMIT,
+            env={'OS_AUTH_TYPE': 'admin_token', 'OS_TOKEN': 'none',
+                 'OS_ENDPOINT': url, 'PYTHONPATH': checkout})
+    except subprocess.TimeoutExpired:
+        done = None
+    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    assert not done or done.returncode < 2, done.stderr
+    return f'{used:.1f}' if done else f'stopped at {used:.0f}'
+
+
+def main(checkouts: list[str]) -> None:
+    server = http.server.HTTPServer(('127.0.0.1', 0), Neutron)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    url, rows = f'http://127.0.0.1:{server.server_port}', []
+    for name, shape in SHAPES.items():
+        Neutron.lists = cloud(*shape)
+        rows.append([name, *(cpu_seconds(url, each) for each in checkouts)])
+    print(tables.markdown([['CPU seconds', *checkouts], *rows]))
+
+
+if __name__ == '__main__':
+    main(['.', *sys.argv[1:]])
