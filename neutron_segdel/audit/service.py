@@ -64,14 +64,23 @@ class Service:
         return bool(segmentation_id(port)) and any(
             each['id'] not in has for each in self.subnets)
 
+    def has_a_twin(self, port: Resource) -> bool:
+        """Stock makes one after a subnet is given its segment, and stalls."""
+        return self._ports_on[port['binding:host_id']] > 1
+
+    @functools.cached_property
+    def _ports_on(self) -> collections.Counter[str]:
+        return collections.Counter(port['binding:host_id']
+                                   for port in self.ports if is_up(port))
+
     @functools.cached_property
     def served_by(self) -> dict[str, set[str]]:
         """The hosts that serve each subnet, if any does."""
         found = collections.defaultdict(set)
         for port in self.ports:
             host = port['binding:host_id']
-            if is_up(port) and host in self.able and not self.is_incomplete(
-                    port):
+            if is_up(port) and host in self.able and not (
+                    self.is_incomplete(port) or self.has_a_twin(port)):
                 for ip in port['fixed_ips']:
                     found[ip['subnet_id']].add(host)
         return dict(found)

@@ -44,6 +44,8 @@ def _judge(each: service.Service, subnet: snapshot.Resource,
         why = 'is not bound'
     elif each.is_incomplete(port):
         why = 'lacks a subnet of its segment'
+    elif each.has_a_twin(port):
+        why = "is not its host's only one on the segment"
     else:
         why = f'is {port["status"]}'
     if each.may_be_served(subnet) or each.shared_hosts:

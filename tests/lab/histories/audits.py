@@ -23,12 +23,26 @@ SHELL = 'segdel() { command segdel "$@" --timeout=40; }\n'
 class Cloud(agents.Cloud):
     # Its agent alone reaches physnet1, and cannot plug a DHCP port.
     EXTRAS = ('second-host', 'sriov')
+    # A network that resyncs without end is one that the audit must find, so it
+    # cannot be deleted to let the agent rest. The agent gives up instead.
+    SHORTCUTS = (*agents.Cloud.SHORTCUTS, (
+        'agent/dhcp/agent.py',
+        r'self\.needs_resync_reasons\[network_id\]\.append\(reason\)',
+        """tries = vars(self).setdefault(f'_tries_{network_id}', [])
+        if tries and time.monotonic() - tries[-1] > 12:
+            tries.clear()
+        tries.append(time.monotonic())
+        if len(tries) > 2:
+            return
+        self.needs_resync_reasons[network_id] += [reason]"""))
 
 
 def unseen_fault(history, record):
     """The one of those that docs/audit.md lists that this history has."""
     if any(fact.startswith('port on a wrong') for fact in record.bad):
         return 'a DHCP port that is bound to the wrong segment'
+    if any(step.startswith('give-segment') for step in history.steps):
+        return 'a subnet whose leases stopped when it was given its segment'
     return None
 
 
@@ -58,7 +72,10 @@ class Player(player.Player):
         return json.loads(done.stdout)['findings']
 
     def finish(self):
-        leases = self.leases(self.living())
+        down = {each['id'] for each in self.cloud.get(
+            'networks', 'admin_state_up=false')}
+        leases = self.leases([each for each in self.living()
+                              if each.id not in down])
         found = self.audit()
         self.keep_evidence(leases, found)
         scripts = {}

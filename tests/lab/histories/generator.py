@@ -249,8 +249,10 @@ class AuditedNetwork(Network):
     PLACES = {'physnet0': 6, 'physnet2': 3, 'physnet3': 7, 'physnet1': 1,
               'flat': 1, 'vxlan': 1}
 
+    KINDS = {'ipv4': 7, 'dhcpv6': 2, 'stateless': 0.5, 'slaac': 0.5}
+
     def moves(self):
-        return {**super().moves(), self.spoil_port: 5}
+        return {**super().moves(), self.add_subnet: 10, self.spoil_port: 7}
 
     def spoil_port(self):
         how = self.dice.choice(['disabled', 'unbound', 'failed'])
