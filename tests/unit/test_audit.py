@@ -134,6 +134,13 @@ class DhcpTest(base.TestCase):
         self.assertEqual(('no DHCP agent', False),
                          (found.cure.kind, found.cure.guess))
 
+    def test_dead_agents_dnsmasq_may_still_serve_a_stateless_subnet(self):
+        [found] = find(
+            [{**DHCP, 'alive': False}, ovs('p')], [P],
+            port(address='10.0.0.2', device_owner='network:dhcp'),
+            subnets=[subnet(ipv6_address_mode='dhcpv6-stateless')]).found
+        self.assertTrue(found.cure.guess)
+
     def test_segment_that_a_relay_may_serve_is_a_guess(self):
         [found] = find(
             [DHCP, ovs('p'), ovs('q', host='compute')], [P, Q],

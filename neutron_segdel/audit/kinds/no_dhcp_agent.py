@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import service
+from neutron_segdel.audit import snapshot
 from neutron_segdel.audit import view as views
 
 KIND = 'no DHCP agent'
@@ -15,6 +16,10 @@ RELAY = findings.Remedy(
     "Nobody serves the subnet, unless its router relays DHCP to another "
     "segment's agent. That works up to Neutron 28; from 29 on, dnsmasq gets "
     f'only the ranges of its own segment. {_BRING}', guess=True)
+LEFT_RUNNING = findings.Remedy(
+    KIND,
+    'Its ports need no lease, and the dnsmasq that an agent has left may '
+    f'still give them their options. {_BRING}', guess=True)
 OTHERWISE = findings.Remedy(
     KIND,
     'Nobody serves the subnet, unless your backend does so itself, or Neutron '
@@ -27,16 +32,18 @@ def find(view: views.View) -> Iterator[findings.Finding]:
             continue
         detail = '; '.join(f'the DHCP agent on {host} is {trouble}'
                            for host, trouble in each.troubles.items())
-        remedy = _remedy(each)
         for subnet in each.unserved:
             yield findings.make(
-                remedy, 'subnet', subnet,
+                _remedy(each, subnet), 'subnet', subnet,
                 detail or 'no DHCP agent reaches its segment',
                 findings.openstack('network', 'agent', 'list', '--agent-type',
                                    'dhcp'))
 
 
-def _remedy(each: service.Service) -> findings.Remedy:
+def _remedy(each: service.Service,
+            subnet: snapshot.Resource) -> findings.Remedy:
+    if snapshot.has_automatic_addresses(subnet) and each.ports:
+        return LEFT_RUNNING
     if 'disabled' in each.troubles.values() and each.ports or not (
             each.hosts.dhcp_agents or each.ports):
         return OTHERWISE

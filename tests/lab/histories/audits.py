@@ -144,12 +144,21 @@ class Player(player.Player):
 
 
 def misjudged(cloud, text, candidates, checkout, counts):
-    """Yield those that the audit gets wrong, with how in their names."""
+    """Yield those that the audit gets wrong twice, with how in their names."""
+    def play(some, tally):
+        wrong = {}
+        for batch in histories.batches(some):
+            game = Player(cloud, batch, checkout, tally)
+            game.play(text)
+            wrong.update(game.wrong)
+        return wrong
+
     for batch in histories.batches(candidates):
-        game = Player(cloud, batch, checkout, counts)
-        game.play(text)
-        counts['played'] += len(batch)
-        counts['misjudged'] += len(game.wrong)
-        for history, wrongs in game.wrong.items():
+        suspects = play(batch, counts)
+        # One network's resync can heal or hold up another by chance.
+        wrong = play(suspects, collections.Counter())
+        counts.update({'played': len(batch), 'misjudged': len(wrong),
+                       'misjudged only once': len(suspects) - len(wrong)})
+        for history, wrongs in wrong.items():
             yield dataclasses.replace(
                 history, name='\n# '.join([history.name, *wrongs]))
