@@ -20,6 +20,9 @@ UNSEEN = {
     'a subnet whose leases stopped when it was given its segment':
         "It is so if the device_id of its DHCP port lacks the VLAN id, from "
         'Neutron 22 on.',
+    'a DHCP port that is bound to the wrong segment':
+        'A stock agent has adopted a reserved port. Compare its segment_id in '
+        "ml2_port_binding_levels with its subnet's.",
     'a metadata proxy that does not start':
         "The DHCP agent's log has haproxy's error.",
     'a wrong count in Placement': 'Nothing reads it.',

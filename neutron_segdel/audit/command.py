@@ -159,8 +159,6 @@ def run(args: argparse.Namespace) -> int:
         print(args.document['verdict'])
     if failure:
         raise failure
-    # A guess about a subnet is settled too, once that is served.
-    mended = {each.id for each in found if each.cure.repairs} & {*repaired}
-    return errors.BROKEN if any(
-        each.id not in mended or each.cure.kind == findings.BLOCKER
-        for each in found) else errors.HOLDS
+    left = [each for each in found
+            if each.id not in repaired or each.cure.kind == findings.BLOCKER]
+    return errors.BROKEN if left else errors.HOLDS

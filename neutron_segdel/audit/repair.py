@@ -43,7 +43,9 @@ def restore(first: views.View, lost: Sequence[findings.Finding],
     # For each subnet, the hosts whose agents must make a port again.
     owed: dict[str, set[str]] = {}
     for service in view.services:
-        if subnets := agreed & {each['id'] for each in service.subnets}:
+        subnets = [each['id'] for each in service.subnets]
+        if agreed.intersection(subnets):
+            waiting.update(dict.fromkeys(subnets, service.network_id))
             owed.update(dict.fromkeys(subnets, set(map(view.hosts.dhcp_host_of,
                                                        service.stuck))))
             for port in service.stuck:

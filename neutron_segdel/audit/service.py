@@ -15,10 +15,6 @@ def segmentation_id(port: Resource) -> str:
     return str(port['device_id']).partition(f'{port["network_id"]}-')[2]
 
 
-def lacks(port: Resource, subnet: Resource) -> bool:
-    return all(ip['subnet_id'] != subnet['id'] for ip in port['fixed_ips'])
-
-
 def is_up(port: Resource) -> bool:
     return bool(port['admin_state_up'] and port['status'] == 'ACTIVE' and
                 snapshot.is_bound(port))
@@ -52,17 +48,42 @@ class Service:
         return [host for host, why in self.troubles.items() if not why]
 
     @functools.cached_property
+    def hosting(self) -> list[str]:
+        """The able hosts whose agent has been given the network."""
+        agents = self.cloud.hosting_agents(self.network_id)
+        return [host for host in self.able if agents is None or
+                self.hosts.dhcp_agents[host]['id'] in agents]
+
+    @functools.cached_property
+    def tended(self) -> list[Resource]:
+        """The ports whose agent works, and hears of the network's changes."""
+        # An agent that loses a network has its port reserved, unless that is
+        # named after a segment. So only those cost a request.
+        return [port for port in self.ports if self.hosts.dhcp_host_of(port) in
+                (self.hosting if segmentation_id(port) else self.able)]
+
+    @functools.cached_property
     def stuck(self) -> list[Resource]:
-        """Ports that an able agent has, and cannot make work by itself."""
-        return [port for port in self.ports if port['admin_state_up'] and
-                self.hosts.dhcp_host_of(port) in self.able and (
-                    not snapshot.is_bound(port) or self.is_incomplete(port))]
+        """Those that their agent cannot make work by itself."""
+        return [port for port in self.tended if port['admin_state_up'] and (
+            not snapshot.is_bound(port) or self.is_incomplete(port))]
 
     def is_incomplete(self, port: Resource) -> bool:
         """Stock refuses to give a segment's own port another subnet."""
-        has = {ip['subnet_id'] for ip in port['fixed_ips']}
-        return bool(segmentation_id(port)) and any(
-            each['id'] not in has for each in self.subnets)
+        return port['id'] in self._incomplete
+
+    @functools.cached_property
+    def _incomplete(self) -> set[str]:
+        return {port['id'] for port in self.ports if segmentation_id(port) and
+                any(self.lacks(port, each) for each in self.subnets)}
+
+    def lacks(self, port: Resource, subnet: Resource) -> bool:
+        return (port['id'], subnet['id']) not in self._addresses
+
+    @functools.cached_property
+    def _addresses(self) -> set[tuple[str, str]]:
+        return {(port['id'], ip['subnet_id'])
+                for port in self.ports for ip in port['fixed_ips']}
 
     def has_a_twin(self, port: Resource) -> bool:
         """Stock makes one after a subnet is given its segment, and stalls."""
@@ -77,7 +98,7 @@ class Service:
     def served_by(self) -> dict[str, set[str]]:
         """The hosts that serve each subnet, if any does."""
         found = collections.defaultdict(set)
-        for port in self.ports:
+        for port in self.tended:
             host = port['binding:host_id']
             if is_up(port) and host in self.able and not (
                     self.is_incomplete(port) or self.has_a_twin(port)):
@@ -94,19 +115,22 @@ class Service:
     def may_be_served(self, subnet: Resource) -> bool:
         """Whether some dnsmasq could have an interface on that subnet."""
         return any(port['admin_state_up'] and snapshot.is_bound(port) and
-                   not lacks(port, subnet) for port in self.ports)
+                   not self.lacks(port, subnet) for port in self.ports)
+
+    def may_get_options(self, subnet: Resource) -> bool:
+        """Any dnsmasq gives a SLAAC subnet's, even with no agent behind it."""
+        return (snapshot.has_automatic_addresses(subnet) and
+                self.may_be_served(subnet))
 
     @functools.cached_property
     def full(self) -> list[Resource]:
         """Those that have no address left for a DHCP port that is new."""
-        taken = snapshot.count_pool_addresses(
-            {each['id']: each for each in self.subnets},
-            (port for port in self.cloud.all_ports(self.network_id)
-             # An agent gets the addresses of these again.
-             if port not in self.stuck and
-             port['device_id'] != snapshot.RESERVED_DEVICE_ID))
+        taken = self.cloud.taken_addresses(self.network_id)
+        # An agent gets the addresses of a stuck port again.
+        freed = snapshot.count_pool_addresses(self.cloud.subnets, self.stuck)
         return [each for each in self.subnets
-                if taken[each['id']] >= snapshot.pool_size(each) and
+                if taken[each['id']] - freed[each['id']] >=
+                snapshot.pool_size(each) and
                 not snapshot.has_automatic_addresses(each)]
 
     @functools.cached_property

@@ -110,6 +110,7 @@ class Reader:
         self.is_whole = network_ids is None
         self.counts: collections.Counter[str] = collections.Counter()
         self._now = time.time()
+        self.hosting_agents = functools.cache(self._hosting_agents)
 
     def read(self, kind: str,
              more: Resource | None = None) -> Iterator[Resource]:
@@ -160,7 +161,7 @@ class Reader:
         return any(each['alias'] == 'subnetpool-prefix-ops'
                    for each in self._api.list_extensions()['extensions'])
 
-    def hosting_agents(self, network_id: str) -> set[str] | None:
+    def _hosting_agents(self, network_id: str) -> set[str] | None:
         """Their ids. With no scheduler, every agent hosts it: None."""
         with contextlib.suppress(exceptions.NotFound):
             return {agent['id'] for agent in self._api.list_resources(
@@ -201,6 +202,7 @@ class Snapshot(Reader):
             self.segments.get(segment['network_id'], unseen).append(segment)
         self._require_all_networks(unseen)
         self._have_all_ports: set[str] = set()
+        self._taken: dict[str, collections.Counter[str]] = {}
 
     def _require_all_networks(self, unseen: list[Resource]) -> None:
         """``unseen`` are segments whose networks were not in their list."""
@@ -252,6 +254,19 @@ class Snapshot(Reader):
             self.ports[network_id] = list(
                 self._read('ports', 'network_id', [network_id]))
         return self.ports[network_id]
+
+    def taken_addresses(self, network_id: str) -> collections.Counter[str]:
+        """By subnet: those in its pools that no DHCP agent could get."""
+        if network_id not in self._taken:
+            self._taken[network_id] = count_pool_addresses(self.subnets, (
+                port for port in self.all_ports(network_id)
+                if port['device_id'] != RESERVED_DEVICE_ID))
+        return self._taken[network_id]
+
+    @functools.cached_property
+    def reserved_ports(self) -> list[Resource]:
+        return [port for ports in self.ports.values() for port in ports
+                if port['device_owner'] == DHCP and not is_dhcp_port(port)]
 
     @functools.cached_property
     def _changed_at(self) -> dict[str, datetime.datetime]:

@@ -127,6 +127,13 @@ class DhcpTest(base.TestCase):
         self.assertEqual(guess, found.cure.guess)
         self.assertIn(word, *found.commands)
 
+    def test_port_of_an_agent_that_has_lost_the_network_serves_nobody(self):
+        [found] = find([DHCP, ovs('p')], [P],
+                       port(address='10.0.0.2', **SEGMENTS_PORT),
+                       subnets=[subnet(segment_id=P['id'])],
+                       **{'dhcp-agents': []}).found
+        self.assertIn('agent add network', found.commands[0])
+
     def test_port_of_a_deleted_agent_serves_nobody(self):
         [found] = find([ovs('p')], [P],
                        port(address='10.0.0.2', device_owner='network:dhcp'),

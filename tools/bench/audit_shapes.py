@@ -50,7 +50,7 @@ def cloud(networks: int, racks: int, hosts: int, subnets: int,
     add('extensions', alias='segment')
     for rack in range(racks):
         add('agents', agent_type='DHCP agent', host=f'{rack}-0',
-            alive=is_served, admin_state_up=True)
+            alive=True, admin_state_up=True)
         for host in range(hosts):
             add('agents', agent_type='Open vSwitch agent', alive=True,
                 host=f'{rack}-{host}',
@@ -65,8 +65,9 @@ def cloud(networks: int, racks: int, hosts: int, subnets: int,
             segment = add('segments', network_id=network['id'], **place)
             made = [add('subnets', network_id=network['id'], enable_dhcp=True,
                         segment_id=segment['id']) for _ in range(subnets)]
-            add_port(f'{rack}-0', made, device_owner='network:dhcp',
-                     device_id=f'dhcp-{network["id"]}-{vlan}')
+            if is_served:
+                add_port(f'{rack}-0', made, device_owner='network:dhcp',
+                         device_id=f'dhcp-{network["id"]}-{vlan}')
             for host in range(min(hosts, 20)):
                 add_port(f'{rack}-{host}', made[:1], device_owner='compute:a')
     return lists
@@ -75,9 +76,15 @@ def cloud(networks: int, racks: int, hosts: int, subnets: int,
 class Neutron(http.server.BaseHTTPRequestHandler):
     lists: Lists
 
+    def log_message(self, *_: Any) -> None:
+        pass
+
     def do_GET(self) -> None:
         url = parse.urlsplit(self.path)
-        kind, query = url.path.rpartition('/')[2], parse.parse_qs(url.query)
+        kind = url.path.rpartition('/')[2]
+        query = parse.parse_qs(url.query)
+        if url.path.endswith('/dhcp-agents'):
+            return self.send_error(404)
         filters = {key: set(query[key])
                    for key in query.keys() - {'fields', 'limit'}}
         self.send_response_only(200)

@@ -42,7 +42,7 @@ def find(view: views.View) -> Iterator[findings.Finding]:
 
 def _remedy(each: service.Service,
             subnet: snapshot.Resource) -> findings.Remedy:
-    if snapshot.has_automatic_addresses(subnet) and each.ports:
+    if each.may_get_options(subnet):
         return LEFT_RUNNING
     if 'disabled' in each.troubles.values() and each.ports or not (
             each.hosts.dhcp_agents or each.ports):

@@ -28,32 +28,42 @@ STALLED = findings.Remedy(
     KIND,
     'Its agent may be stalled by a network whose segments share that host. '
     'Settle that finding first, and audit again.', guess=True, may_pass=True)
+LEFT_RUNNING = findings.Remedy(
+    KIND,
+    'Its ports need no lease, and the dnsmasq that an agent has left may '
+    'still give them their options. Give the network to a working agent.',
+    guess=True, may_pass=True)
 
 
 def concerns(each: service.Service, subnet: snapshot.Resource) -> bool:
     """Whether the subnet lacks a port, and no stuck one is the cause."""
-    ports = [port for port in each.ports
-             if each.hosts.dhcp_host_of(port) in each.able]
     if each.full and not each.may_be_served(subnet):
         return True
     return not each.stuck and all(
-        port['admin_state_up'] and service.lacks(port, subnet)
-        for port in ports)
+        port['admin_state_up'] and each.lacks(port, subnet)
+        for port in each.tended)
 
 
 def find(view: views.View) -> Iterator[findings.Finding]:
     culprits = dict(shared_dhcp_host.crowded(view).keys())
+    reserved = {ip['subnet_id'] for port in view.cloud.reserved_ports
+                for ip in port['fixed_ips']}
     for each in view.services:
         lost = [subnet for subnet in each.unserved * bool(each.able)
                 if concerns(each, subnet)]
         if lost:
-            remedy, detail, commands = _cause(each, culprits)
+            remedy, detail, commands = _cause(each, culprits, reserved)
             for subnet in lost:
-                yield findings.make(remedy, 'subnet', subnet, detail,
-                                    *commands)
+                if each.may_get_options(subnet):
+                    yield findings.make(
+                        LEFT_RUNNING, 'subnet', subnet, detail,
+                        shared_dhcp_host.list_servers(each.network_id))
+                else:
+                    yield findings.make(remedy, 'subnet', subnet, detail,
+                                        *commands)
 
 
-def _cause(each: service.Service, culprits: dict[str, str]
+def _cause(each: service.Service, culprits: dict[str, str], reserved: set[str]
            ) -> tuple[findings.Remedy, str, list[str]]:
     key, agents = each.network_id, each.hosts.dhcp_agents
     if full := [subnet['id'] for subnet in each.full]:
@@ -61,14 +71,9 @@ def _cause(each: service.Service, culprits: dict[str, str]
             findings.openstack('subnet', 'set', '--allocation-pool',
                                'start=FIRST_IP,end=LAST_IP', subnet)
             for subnet in full]
-    state = 'DHCP is on'
-    if any(port['device_id'] == snapshot.RESERVED_DEVICE_ID and
-           not service.lacks(port, each.subnets[0])
-           for port in each.cloud.ports[key]):
-        state = 'its only DHCP port is reserved'
-    hosting = each.cloud.hosting_agents(key)
-    serving = [host for host in each.able
-               if hosting is None or agents[host]['id'] in hosting]
+    state = ('its only DHCP port is reserved'
+             if each.subnets[0]['id'] in reserved else 'DHCP is on')
+    serving = each.hosting
     host = (serving or each.able)[0]
     if host in each.shared_hosts or serving and all(
             map(culprits.__contains__, serving)):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from neutron_segdel.audit import findings
-from neutron_segdel.audit import snapshot
 from neutron_segdel.audit import view as views
 
 KIND = 'reserved routed port'
@@ -15,13 +14,9 @@ DELETE = findings.Remedy(
 
 
 def find(view: views.View) -> Iterator[findings.Finding]:
-    for ports in view.cloud.ports.values():
-        for port in ports:
-            # Neutron leaves none without an address; that is an operator's.
-            if (port['device_owner'] == snapshot.DHCP and
-                    not snapshot.is_dhcp_port(port) and
-                    any(each['segment_id']
-                        for each in view.cloud.subnets_of(port))):
-                yield findings.make(
-                    DELETE, 'port', port, 'it is held for any agent',
-                    findings.openstack('port', 'delete', port['id']))
+    for port in view.cloud.reserved_ports:
+        # Neutron leaves none without an address; that is an operator's.
+        if any(each['segment_id'] for each in view.cloud.subnets_of(port)):
+            yield findings.make(
+                DELETE, 'port', port, 'it is held for any agent',
+                findings.openstack('port', 'delete', port['id']))

@@ -27,16 +27,14 @@ DOUBTFUL = findings.Remedy(
 
 def find(view: views.View) -> Iterator[findings.Finding]:
     for each in view.services:
-        ports = [port for port in each.ports
-                 if view.hosts.dhcp_host_of(port) in each.able]
-        for subnet in each.unserved if ports else ():
+        for subnet in each.unserved if each.tended else ():
             if not no_dhcp_port.concerns(each, subnet):
-                yield _judge(each, subnet, ports)
+                yield _judge(each, subnet)
 
 
-def _judge(each: service.Service, subnet: snapshot.Resource,
-           ports: list[snapshot.Resource]) -> findings.Finding:
-    port = (each.stuck or ports)[0]
+def _judge(each: service.Service,
+           subnet: snapshot.Resource) -> findings.Finding:
+    port = (each.stuck or each.tended)[0]
     show = findings.openstack('port', 'show', port['id'])
     if not port['admin_state_up']:
         why = 'is disabled'
