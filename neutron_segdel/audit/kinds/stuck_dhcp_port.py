@@ -46,7 +46,9 @@ def _judge(each: service.Service,
         why = "is not its host's only one on the segment"
     else:
         why = f'is {port["status"]}'
-    if each.may_be_served(subnet) or each.shared_hosts:
+    # A new port does not help an agent that cannot start its dnsmasq.
+    if each.may_be_served(subnet) or each.shared_hosts or each.has_a_twin(
+            port):
         remedy, command = DOUBTFUL, show
     elif each.stuck:
         remedy, command = REPLACE, findings.repair(each.network_id)

@@ -16,8 +16,12 @@ from tests.lab.histories import player
 from tests.lab.inside import base
 
 READS = re.compile(r'^pgrep| (list|show) |SELECT')
-# So that a repair that fails does not hold up the batch for two minutes.
-SHELL = 'segdel() { command segdel "$@" --timeout=40; }\n'
+# A repair that fails must not hold up the batch for two minutes. And Neutron
+# deadlocks if several networks are given to one agent at once.
+SHELL = """\
+segdel() { command segdel "$@" --timeout=40; }
+openstack() { flock /run/paste openstack "$@"; }
+"""
 
 
 class Cloud(agents.Cloud):
