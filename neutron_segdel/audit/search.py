@@ -37,8 +37,9 @@ def confirm(first: views.View, kinds: Kinds,
     started = time.monotonic()
     while found:
         view, found = _again(first, kinds, found)
-        ages = [view.cloud.age_of(each.network_id) for each in found
-                if each.cure.may_pass]
+        ages = [min(view.cloud.age(view.cloud.by_id[key])
+                    for key in (each.id, each.network_id))
+                for each in found if each.cure.may_pass]
         waited = time.monotonic() - started
         if not ages or waited > SET_UP_TIME or (
                 waited > REMAKE_TIME and min(ages) > SET_UP_TIME):

@@ -151,17 +151,15 @@ def of(cloud: snapshot.Snapshot, hosts: cloud_hosts.Hosts) -> list[Service]:
         if subnet['enable_dhcp'] and cloud.networks[subnet['network_id']][
                 'admin_state_up']:
             sharing[subnet['network_id'], subnet['segment_id']].append(subnet)
-    segments = {each['id']: each for listed in cloud.segments.values()
-                for each in listed}
     siblings: dict[str, dict[str, list[Service]]] = {
         key: collections.defaultdict(list) for key, _ in sharing}
     services = {
         (key, home): Service(
             cloud, hosts, key,
-            [segments[home]] if home else cloud.segments[key], subnets,
+            [cloud.by_id[home]] if home else cloud.segments[key], subnets,
             siblings=siblings[key])
         for (key, home), subnets in sharing.items()
-        if home in segments or not home}
+        if home in cloud.by_id or not home}
     for each in services.values():
         for host in each.troubles:
             each.siblings[host].append(each)

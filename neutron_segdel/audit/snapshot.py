@@ -10,7 +10,6 @@ import datetime
 import email.utils
 import functools
 import ipaddress
-import itertools
 import time
 from typing import Any
 
@@ -268,18 +267,15 @@ class Snapshot(Reader):
         return [port for ports in self.ports.values() for port in ports
                 if port['device_owner'] == DHCP and not is_dhcp_port(port)]
 
-    @functools.cached_property
-    def _changed_at(self) -> dict[str, datetime.datetime]:
-        latest = {key: changed_at(each) for key, each in self.networks.items()}
-        for each in itertools.chain(self.subnets.values(),
-                                    *self.segments.values()):
-            key = each['network_id']
-            latest[key] = max(latest[key], changed_at(each))
-        return latest
+    def age(self, resource: Resource) -> float:
+        """Seconds since its last change, by the cloud's own clock."""
+        return self._now - changed_at(resource).timestamp()
 
-    def age_of(self, network_id: str) -> float:
-        """Seconds since it or a part changed, by the cloud's own clock."""
-        return self._now - self._changed_at[network_id].timestamp()
+    @functools.cached_property
+    def by_id(self) -> dict[str, Resource]:
+        return {**self.networks, **self.subnets, **{
+            each['id']: each
+            for listed in self.segments.values() for each in listed}}
 
     def subnets_of(self, port: Resource) -> list[Resource]:
         return [self.subnets[ip['subnet_id']] for ip in port['fixed_ips']

@@ -134,6 +134,12 @@ class DhcpTest(base.TestCase):
                        **{'dhcp-agents': []}).found
         self.assertIn('agent add network', found.commands[0])
 
+    def test_dhcp_host_with_an_unknown_driver_is_a_guess(self):
+        [found] = find([DHCP, ovs('p', host='compute')], [P],
+                       port(address='10.0.0.2', device_owner='network:dhcp'),
+                       subnets=[subnet()]).found
+        self.assertTrue(found.cure.guess)
+
     def test_port_of_a_deleted_agent_serves_nobody(self):
         [found] = find([ovs('p')], [P],
                        port(address='10.0.0.2', device_owner='network:dhcp'),

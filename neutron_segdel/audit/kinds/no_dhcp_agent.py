@@ -47,6 +47,11 @@ def _remedy(each: service.Service,
     if 'disabled' in each.troubles.values() and each.ports or not (
             each.hosts.dhcp_agents or each.ports):
         return OTHERWISE
+    # Its host may have an L2 agent that we do not know.
+    if any(host in each.hosts.dhcp_agents and host not in each.troubles
+           for host in (port['binding:host_id']
+                        for port in filter(service.is_up, each.ports))):
+        return OTHERWISE
     # A rack that has had an agent of its own is not served through a relay.
     if not (each.troubles or each.ports) and any(
             other.served_by for others in each.siblings.values()

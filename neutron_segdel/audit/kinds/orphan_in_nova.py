@@ -17,8 +17,7 @@ def find(view: views.View) -> Iterator[findings.Finding]:
     if not view.nova:
         return
     named = view.nova.named_aggregates()
-    keys = named.keys() - {
-        each['id'] for some in view.cloud.segments.values() for each in some}
+    keys = named.keys() - view.cloud.by_id.keys()
     if not view.cloud.is_whole:
         keys &= set(view.suspects or ())
     for key in sorted(keys):

@@ -22,9 +22,7 @@ class Rack:
                  segment_id: str) -> None:
         """``cloud`` has only the segment's network."""
         self.cloud, self.hosts = cloud, hosts
-        segment = next((each for listed in cloud.segments.values()
-                        for each in listed if each['id'] == segment_id), None)
-        if not segment:
+        if not (segment := cloud.by_id.get(segment_id)):
             raise errors.SegdelError(f'segment {segment_id} has been deleted')
         self.network = cloud.networks[segment['network_id']]
         self.segment = {**self.network, **segment}

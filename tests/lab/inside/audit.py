@@ -29,7 +29,7 @@ class AuditTest(check.CheckTest):
     def audit(self, *flags, status, answer='', **changes):
         # Spares the minute that an audit gives to a new subnet.
         base.query("UPDATE standardattributes SET updated_at = '2020-01-01' "
-                   "WHERE resource_type != 'ports'")
+                   "WHERE resource_type IN ('networks', 'subnets')")
         self.said = self.call(
             outer.SEGDEL, 'audit', '--json=out.json', *flags, status=status,
             input=answer, env=self.environ(**changes), cwd=self.tmp)

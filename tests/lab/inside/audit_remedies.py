@@ -143,7 +143,9 @@ class Dhcp(RemedyTest):
 
         enable(False)
         self.addCleanup(enable, True)
-        self.assertEqual([('no DHCP agent', subnet, True)],
+        self.wait_for('end of its port',
+                      lambda: not self.api.list_ports()['ports'])
+        self.assertEqual([('no DHCP agent', subnet, False)],
                          self.audit(status=1))
         self.assertIn('the DHCP agent on lab is disabled', self.said.stdout)
         enable(True)
@@ -261,8 +263,9 @@ class Leaks(RemedyTest):
         self.add_bystander()
         network = self.bystander['network_id']
         segment = self.create_segment(network, 'physnet1')
-        base.query('UPDATE networksegments SET is_dynamic = 1 WHERE id = %s',
-                   segment)
+        base.query('UPDATE networksegments s JOIN standardattributes a ON '
+                   'a.id = s.standard_attr_id SET is_dynamic = 1, updated_at '
+                   "= '2020-01-01' WHERE s.id = %s", segment)
 
         self.assertEqual([('leaked dynamic segment', segment, False)],
                          self.audit(status=1))

@@ -36,7 +36,9 @@ class Healthy(base.TestCase):
                              log.name)
 
 
-class Ranges(base.TestCase):
+class Workbench(base.TestCase):
+    """With --debug."""
+
     def test_segment_ranges_are_loaded(self):
         listed = json.loads(self.call('openstack', 'network', 'segment',
                                       'range', 'list', '-f', 'json').stdout)
@@ -45,10 +47,6 @@ class Ranges(base.TestCase):
             sorted((each['Physical Network'], each['Minimum ID'])
                    for each in listed if each['Network Type'] == 'vlan'))
         self.create_network('physnet1')
-
-
-class Workbench(Ranges):
-    """With --debug."""
 
     def test_debug_log_of_servers_and_agents(self):
         for name in ('neutron', 'neutron-rpc-server', 'neutron-dhcp-agent',
