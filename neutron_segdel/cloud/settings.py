@@ -19,6 +19,13 @@ from neutron_segdel.console import options
 
 
 class _Clouds(loader.OpenStackConfig):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for cloud in self.cloud_config['clouds'].values():
+            # YAML reads an empty value as null, which the loader trips over.
+            if isinstance(cloud, dict) and not cloud.get('region_name'):
+                cloud.pop('region_name', None)
+
     def auth_config_hook(self, config: dict[str, Any]) -> dict[str, Any]:
         given = {**config, **config['auth']}
         if given.get('token') and config['auth_type'] == 'password' and not (
@@ -93,10 +100,6 @@ def load(args: argparse.Namespace) -> Any:
     with _plain_errors():
         ask: Any = getpass.getpass if sys.stdin.isatty() else None
         clouds = _Clouds(pw_func=ask)
-        for cloud in clouds.cloud_config['clouds'].values():
-            # YAML reads an empty value as null, which the loader trips over.
-            if cloud.get('region_name', '') is None:
-                del cloud['region_name']
         if not (args.os_cloud or os.environ.get('OS_CLOUD') or any(
                 os.environ.get(key.upper()) or getattr(flags, key, None)
                 for key in ('os_auth_url', 'os_endpoint'))):
