@@ -3,9 +3,9 @@
 # number, and one worker may get nearly all of the labs. Three keep two cores
 # busy, as a lab often waits for its agents.
 - worker:
-    - '^tests\.lab\.(test_prove\.|test_inside\..*(stock|galera|remedies))'
+    - '^tests\.lab\.(test_prove\.|test_lifecycle\.|test_inside\..*(stock|galera|remedies|unfixed))'
 - worker:
-    - '^tests\.lab\.(test_lifecycle\.|test_inside\.(?!.*(stock|galera|remedies)))'
+    - '^tests\.lab\.test_inside\.(?!.*(stock|galera|remedies|unfixed))'
     - '^tests\.lab\.test_histories\..*(part_of|audit)'
 - worker:
     - '^(?!tests\.lab\.test_(prove|lifecycle|inside)\.|.*HistoriesTest\.test_(part_of|audit))'

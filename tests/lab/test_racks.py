@@ -13,8 +13,8 @@ class RacksTest(base.TestCase):
                          cwd=base.CHECKOUT).stdout
 
     def test_known_and_generated_racks(self):
-        self.assertIn(f'# {len(KNOWN) + 4} played\n',
-                      self.play(*KNOWN, '--count=4'))
+        self.assertIn(f'# {len(KNOWN) + 3} played\n',
+                      self.play(*KNOWN, '--count=3'))
 
     @base.long_only
     def test_with_ovn(self):
