@@ -21,6 +21,7 @@ from neutron_segdel.console import tables
 from tools.bench import start
 
 LIMIT = 40
+POOLS = [{'start': '10.0.0.2', 'end': '10.0.0.254'}]
 # Networks, racks, hosts a rack, subnets a segment, and whether DHCP is served.
 SHAPES = {
     '15 racks': (10, 15, 20, 1, True),
@@ -64,7 +65,8 @@ def cloud(networks: int, racks: int, hosts: int, subnets: int,
                 {f'provider:{key}': value for key, value in place.items()})
             segment = add('segments', network_id=network['id'], **place)
             made = [add('subnets', network_id=network['id'], enable_dhcp=True,
-                        segment_id=segment['id']) for _ in range(subnets)]
+                        segment_id=segment['id'], allocation_pools=POOLS)
+                    for _ in range(subnets)]
             if is_served:
                 add_port(f'{rack}-0', made, device_owner='network:dhcp',
                          device_id=f'dhcp-{network["id"]}-{vlan}')
@@ -106,6 +108,7 @@ def cpu_seconds(url: str, checkout: str) -> str:
         done = None
     used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     assert not done or done.returncode < 2, done.stderr
+    print(checkout, done and done.stdout.splitlines()[-1], file=sys.stderr)
     return f'{used:.1f}' if done else f'stopped at {used:.0f}'
 
 

@@ -3,6 +3,7 @@
 from neutron_segdel.lab import user_settings
 from tests import base as outer
 from tests.lab.inside import audit
+from tests.lab.inside import base
 
 SETTINGS = """\
 [DEFAULT]
@@ -22,6 +23,9 @@ class AgentDhcpTest(audit.AuditTest):
         (user_settings.FOLDER / 'agent-dhcp.conf').write_text(SETTINGS)
         self.segdel('restart')
         self.create_subnet(network := self.create_network('physnet0'))
-        self.assert_lease(network)
-        self.assertEqual([], self.api.list_ports()['ports'])
+        # It answers only a server's port.
+        port = self.create_port(network, 'lab', device_owner='compute:nova')
+        base.plug(port)
+        self.assert_leased(port)
+        self.assertEqual(1, len(self.api.list_ports()['ports']))
         self.assertEqual([], self.audit(status=0))
