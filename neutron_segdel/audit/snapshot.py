@@ -5,6 +5,7 @@ from collections.abc import Collection
 from collections.abc import Iterable
 from collections.abc import Iterator
 from collections.abc import Mapping
+from concurrent import futures
 import contextlib
 import datetime
 import email.utils
@@ -226,24 +227,22 @@ class Snapshot(Reader):
     @functools.cached_property
     def ports(self) -> dict[str, list[Resource]]:
         """By network. Of a tunnel network, only the DHCP ports matter."""
-        self.counts['ports'] = 0
         whole = self._have_all_ports
         whole.update(key for key, segments in self.segments.items()
                      if not segments or not self.is_whole or
                      any(each['physical_network'] for each in segments))
+        owners = [DHCP] * (len(whole) < len(self.networks))
+        with futures.ThreadPoolExecutor() as pool:
+            dhcp = pool.submit(
+                lambda: list(self._read('ports', 'device_owner', owners)))
+            ports = list(self._read('ports', 'network_id', sorted(whole)))
+        ports += (port for port in dhcp.result()
+                  if port['network_id'] not in whole)
+        self.counts['ports'] = len(ports)
         found: dict[str, list[Resource]] = {key: [] for key in self.networks}
-        self._keep(found, self._read('ports', 'network_id', sorted(whole)))
-        if len(whole) < len(self.networks):
-            self._keep(found, (
-                port for port in self._read('ports', 'device_owner', [DHCP])
-                if port['network_id'] not in whole))
-        return found
-
-    def _keep(self, found: dict[str, list[Resource]],
-              ports: Iterable[Resource]) -> None:
         for port in ports:
-            self.counts['ports'] += 1
             found.get(port['network_id'], []).append(port)
+        return found
 
     def all_ports(self, network_id: str) -> list[Resource]:
         """A tunnel network's are read only if a finding needs them."""
