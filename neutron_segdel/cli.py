@@ -10,7 +10,7 @@ from types import FrameType
 from typing import NoReturn
 
 from neutron_segdel.console import errors
-from neutron_segdel.console import json_report
+from neutron_segdel.console import program
 
 # Imported on use: "patch" and "judge" work without the cli extra.
 COMMANDS = {
@@ -61,13 +61,4 @@ def main(argv: list[str] | None = None) -> int:
         # A name may have letters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors='backslashreplace')
     words = sys.argv[1:] if argv is None else argv
-    args = argparse.Namespace(bisect=False)
-
-    def run(document: json_report.Document) -> int:
-        vars(args).update(vars(parse(words)), document=document)
-        return int(args.run(args))
-
-    return errors.exit_status(
-        lambda: json_report.around(
-            run, words if WITH_JSON.intersection(words[:1]) else []),
-        lambda: errors.could_not_tell(args.bisect))
+    return program.run(parse, words, not WITH_JSON.isdisjoint(words[:1]))

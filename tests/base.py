@@ -16,9 +16,9 @@ from testtools import content
 
 from neutron_segdel import cli
 from neutron_segdel.lab.sources import environments
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
+from neutron_segdel.patch.commits import archive
+from tools import patch_texts
 from tools import pypi_trees
 
 CHECKOUT = pathlib.Path(__file__).parents[1]
@@ -62,11 +62,12 @@ def snapshot(root):
 
 @functools.cache
 def _patched_paths():
-    return {file.path for commit in series.known() for file in commit.diffs}
+    return {file.path for commit in archive.known().values()
+            for file in commit.diffs}
 
 
 def archived(name):
-    [path] = series.ARCHIVE.glob(f'*/{name}*.patch')
+    [path] = archive.FOLDER.glob(f'*/{name}*.patch')
     return path
 
 
@@ -128,7 +129,7 @@ class TestCase(testtools.TestCase):
         """Unlike a package, it has a folder for release notes."""
         tree = self.neutron_tree(version, name)
         (tree / 'releasenotes/notes').mkdir(parents=True)
-        applier.set_state(tree, state)
+        patch_texts.write(tree, state)
         return tree
 
     def gnu_patch(self, tree, *paths):

@@ -4,11 +4,12 @@ import itertools
 import pathlib
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
+from neutron_segdel.patch.commits import archive
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.tree import applier
+from neutron_segdel.patch.tree import inspection
 
 # "format-N" is a range's Nth line in the archive's log.
 ALL = (states.PATCHED, states.STOCK, 'format-2', 'format-4', 'format-6')
@@ -16,14 +17,14 @@ ALL = (states.PATCHED, states.STOCK, 'format-2', 'format-4', 'format-6')
 
 def write(root: pathlib.Path, text: str) -> None:
     """``text`` is one of ALL, or "patched:NAME,NAME" for only some commits."""
+    found = inspection.of(root)
     if text in states.MADE:
-        applier.set_state(root, text)
-        return
-    found = inspection.Inspection(root)
-    wanted = commits(found.range, text)
-    applier.save(found, applier.Plan(found.stock, wanted, found.stock.apply(
-        file for commit in wanted for file in commit.diffs
-        if found.stock.ships(file.path))))
+        result = applier.plan(found, text).result.tree
+    else:
+        result = found.stock.apply(
+            file for commit in commits(found.range, text)
+            for file in commit.diffs if found.stock.ships(file.path))
+    applier.save(found.tree, result)
 
 
 def commits(of: ranges.Range, text: str) -> list[series.Commit]:
@@ -31,9 +32,8 @@ def commits(of: ranges.Range, text: str) -> list[series.Commit]:
     version, _, names = text.partition(':')
     whole = series.queued(of) if version == states.PATCHED else []
     if version.startswith('format-'):
-        known = {commit.digest: commit for commit in series.known()}
-        whole = [known[digest] for digest in series.history(of.name)[
-            int(version.removeprefix('format-')) - 1]]
+        whole = [archive.known()[digest] for digest in archive.history(
+            of.name)[int(version.removeprefix('format-')) - 1]]
     if not names:
         return whole
     if unknown := set(names.split(',')) - {commit.name for commit in whole}:

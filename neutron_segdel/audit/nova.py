@@ -11,9 +11,10 @@ from keystoneauth1 import exceptions
 from neutron_segdel.audit import findings
 from neutron_segdel.audit import snapshot
 from neutron_segdel.cloud import login as logins
-from neutron_segdel_tempest.common import inventory as published
 
 Resource = findings.Resource
+# As Neutron names a segment's aggregate and its resource provider.
+NAME = 'Neutron segment id {}'
 # The first that list an aggregate's members, and a compute node's uuid.
 PLACEMENT_VERSION, COMPUTE_VERSION = '1.3', '2.53'
 # A server's power state.
@@ -87,7 +88,7 @@ class Reader:
         provider = self.provider(segment_id)
         return [each['name'] for each in self.aggregates
                 if provider and each['uuid'] in provider.aggregates and
-                each['name'] != published.NAME.format(segment_id)]
+                each['name'] != NAME.format(segment_id)]
 
     @functools.cached_property
     def working_hosts(self) -> dict[str, str]:
@@ -108,7 +109,7 @@ class Reader:
 
     def named_aggregates(self) -> dict[str, Resource]:
         """Those that Neutron has made, by their segment's id."""
-        prefix = published.NAME.format('')
+        prefix = NAME.format('')
         return {key: each for each in self.aggregates if findings.is_id(
             key := each['name'].removeprefix(prefix)) and key != each['name']}
 
@@ -141,7 +142,7 @@ def completion(key: str, subnets: list[Resource], provider: Provider | None,
                aggregate: Resource | None,
                hosts: Collection[str]) -> list[str]:
     """These only add. ``aggregate`` is Neutron's own for that segment."""
-    name, commands = published.NAME.format(key), []
+    name, commands = NAME.format(key), []
     if not provider:
         # Nova reads no inventory, but Neutron fails on a provider with none.
         commands += [_provider('create', '--uuid', key, name), _provider(

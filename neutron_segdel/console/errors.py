@@ -1,5 +1,6 @@
 """Exit statuses, and the error that the command reports in words."""
 
+import contextlib
 import errno
 import os
 import select
@@ -22,8 +23,7 @@ def describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         where = f' that has {error.filename}' if error.filename else ''
-        return (f'the disk{where} is full; free some space, or set '
-                'SEGDEL_CACHE_DIR to a folder on another')
+        return f'the disk{where} is full; free some space'
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return (f'unexpected {type(error).__name__}: {error} (at '
             f'{frame.filename}:{frame.lineno}); please report this')
@@ -37,27 +37,40 @@ def could_not_tell(bisect: bool) -> int:
 def exit_status(command: Callable[[], int],
                 on_error: Callable[[], int] = lambda: COULD_NOT_TELL) -> int:
     """Run a command. It ends quietly if its output is no longer read."""
+    # Python has None for a stream that was closed.
+    sys.stderr = sys.stderr or open(os.devnull, 'w')  # noqa: SIM115
+    if not sys.stdout:
+        print('segdel: standard output is closed; send it to /dev/null '
+              'instead. Nothing was done', file=sys.stderr)
+        return COULD_NOT_TELL
     try:
         try:
             return command()
         finally:
             sys.stdout.flush()
     except Exception as error:
-        if isinstance(error, BrokenPipeError) and _discard_unread_output():
+        if isinstance(error, BrokenPipeError) and _has_lost_a_reader():
             return 128 + signal.SIGPIPE
-        _discard_unread_output()
         # Python's own status for an exception is 1, which means "broken".
-        print(f'segdel: {describe(error)}', file=sys.stderr, flush=True)
+        with contextlib.suppress(OSError):
+            print(f'segdel: {describe(error)}', file=sys.stderr)
         return on_error()
+    finally:
+        _discard_unwritten_output()
 
 
-def _discard_unread_output() -> bool:
-    """Return whether a reader has gone. A socket's EPIPE looks the same."""
+def _discard_unwritten_output() -> None:
+    """Or Python would try again at its exit, and change the status to 120."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _has_lost_a_reader() -> bool:
+    """A socket's EPIPE looks the same as that of a pipe to "head"."""
     streams = select.poll()
     for descriptor in (1, 2):
         streams.register(descriptor, 0)
-    unread = streams.poll(0)
-    for descriptor, _ in unread:
-        # Or Python would complain when it flushes at its exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-    return bool(unread)
+    return bool(streams.poll(0))

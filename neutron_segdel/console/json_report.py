@@ -58,7 +58,9 @@ def around(command: Callable[[Document], int], argv: List[str]) -> int:
     finally:
         is_written = _write(given.json, {**document, 'exit_status': status})
     # A failure to write must not erase a finding.
-    return status if is_written else status or errors.COULD_NOT_TELL
+    if not is_written and not status:
+        raise errors.SegdelError('the command ran, but its JSON is lost')
+    return status
 
 
 def _check_writable(name: str) -> None:

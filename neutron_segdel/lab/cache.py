@@ -1,7 +1,6 @@
 """Things that are built once and shared by every lab."""
 
 from collections.abc import Callable
-import errno
 import fcntl
 import os
 import pathlib
@@ -22,8 +21,6 @@ def folder(name: str) -> pathlib.Path:
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        if error.errno == errno.ENOSPC:
-            raise
         raise errors.SegdelError(
             f'cannot make {path}: {error.strerror}; set SEGDEL_CACHE_DIR to '
             'a folder that you can write to') from error

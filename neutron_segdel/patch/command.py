@@ -4,32 +4,25 @@ import argparse
 import pathlib
 import re
 import sys
-from typing import Any
-from typing import Dict
 from typing import List
-from typing import NamedTuple
 from typing import Optional
 
 from neutron_segdel.console import errors
 from neutron_segdel.console import json_report
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import bug_report
-from neutron_segdel.patch import disk
-from neutron_segdel.patch import export
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import listing
-from neutron_segdel.patch import report
 from neutron_segdel.patch import states
-from neutron_segdel.patch import topics
+from neutron_segdel.patch import wording
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.tree import applier
+from neutron_segdel.patch.tree import disk
+from neutron_segdel.patch.tree import inspection
+from neutron_segdel.patch.tree import marks
+from neutron_segdel.patch.upstream import bug_report
+from neutron_segdel.patch.upstream import export
+from neutron_segdel.patch.upstream import folder as folders
+from neutron_segdel.patch.upstream import listing
 
 TARGETS = {'apply': states.PATCHED, 'revert': states.STOCK,
            'unfix': states.UNFIXED}
-
-
-class _Outcome(NamedTuple):
-    fields: Dict[str, Any]
-    lines: List[str]
-    mailbox: str = ''
 
 
 def _bug_number(text: str) -> str:
@@ -74,12 +67,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check_flags(args)
-    outcome = _act(args)
-    args.document.update(outcome.fields)
+    try:
+        lines = _act(args)
+    except applier.Blocked as blocked:
+        raise errors.SegdelError(wording.refusal(*blocked.args)) from None
     # Last, as whoever reads this may stop at any line.
-    for line in outcome.lines:
-        print(line, file=sys.stderr if outcome.mailbox else sys.stdout)
-    sys.stdout.buffer.write(outcome.mailbox.encode('utf-8', 'surrogateescape'))
+    sys.stdout.writelines(f'{line}\n' for line in lines)
     return errors.HOLDS
 
 
@@ -105,71 +98,84 @@ def _check_flags(args: argparse.Namespace) -> None:
                                  '--json a file, or add --to FOLDER')
 
 
-def _act(args: argparse.Namespace) -> _Outcome:
+def _act(args: argparse.Namespace) -> List[str]:
+    """Fill in the JSON, and return the lines to print."""
     if args.action == 'report':
-        text = bug_report.text(listing.named(args.target))
-        return _Outcome({'report': text}, [text])
+        args.document['report'] = bug_report.text(listing.named(args.target))
+        return [args.document['report']]
     if args.target is None:
-        return _list(None)
-    root = inspection.find_root(pathlib.Path(args.target))
+        return _list(args, None)
+    root = marks.find_root(pathlib.Path(args.target))
     with disk.locked(root):
-        found = inspection.Inspection(root)
+        found = inspection.of(root)
         if args.action == 'status':
-            return _Outcome(report.document(found, {}),
-                            report.status_lines(found))
-        if args.action == 'list':
-            return _list(found)
-        plan = (export.plan_commits(found, args.commit, args.to)
-                if args.commit else
-                applier.plan(found, TARGETS.get(args.action, states.PATCHED),
-                             args.only or ()))
-        act = _export if args.action == 'export' else _change
-        return act(args, found, plan)
+            args.document.update(wording.document(found, {}))
+            return wording.status_lines(found)
+        return {'list': _list, 'export': _export}.get(
+            args.action, _change)(args, found)
 
 
-def _list(found: Optional[inspection.Inspection]) -> _Outcome:
-    rows = listing.rows(found)
-    return _Outcome(
-        {**(report.document(found, {}) if found else {}), 'commits': rows},
-        [line for row in rows for line in listing.lines(row)])
+def _list(args: argparse.Namespace,
+          found: Optional[inspection.Inspection]) -> List[str]:
+    args.document.update(wording.document(found, {}) if found else {},
+                         commits=listing.rows(found))
+    return list(map(wording.commit, args.document['commits']))
 
 
-def _export(args: argparse.Namespace, found: inspection.Inspection,
-            plan: applier.Plan) -> _Outcome:
+def _export(args: argparse.Namespace,
+            found: inspection.Inspection) -> List[str]:
+    folder = args.to and folders.Folder(args.to)
+    left_out = folder.commented_out if folder else set()
+    if args.commit:
+        plan = export.plan_commits(found, args.commit, folder)
+    else:
+        plan = applier.plan(found, states.PATCHED, args.only or ())
+        if left_out:
+            plan = export.plan_commits(found, [
+                each.name for each in plan.commits
+                if each.name not in left_out], folder)
     mails = export.mails(plan, {args.commit[0]: args.bug} if args.bug else {},
                          args.signoff)
-    fields = report.document(found,
-                             report.changed_files(plan.base, plan.result))
-    lines = report.left_out_lines(found, plan.commits)
-    if found.state == states.STOCK and plan.base.changes_from(found.disk):
-        lines += report.status_lines(found)
-    elif args.commit and not args.to and plan.base.changes_from(found.disk):
-        lines.append(f'{found.disk.root} has that already. These commits are '
-                     'for the tree without it.')
-    if not args.to:
-        return _Outcome(fields, lines, ''.join(mails.values()))
+    args.document.update(wording.document(
+        found, wording.changed_files(plan.base, plan.result.tree)))
+    lines = wording.left_out_lines(found, plan.commits)
+    if found.state == states.STOCK and plan.base.changes_from(found.tree):
+        lines += wording.status_lines(found)
+    elif args.commit and not args.to and plan.base.changes_from(found.tree):
+        lines.append(f'{found.root} has that already. These commits are for '
+                     'the tree without it.')
+    if not folder:
+        sys.stderr.writelines(f'{line}\n' for line in lines)
+        sys.stdout.buffer.write(
+            ''.join(mails.values()).encode('utf-8', 'surrogateescape'))
+        return []
+    changes = folder.changes(mails, found.tree)
     if not args.dry_run:
-        export.write_folder(args.to, mails)
+        disk.replace(args.to, changes)
+        args.is_done = True
     verb = 'Would write' if args.dry_run else 'Wrote'
-    return _Outcome(fields, lines + [
-        f'{verb} {args.to / name}' for name in (*mails, 'series')])
+    lines += [f'{verb} {args.to / name}' for name in (*mails, 'series')]
+    return lines + [f'{name} is commented out.' for name in sorted(left_out)]
 
 
-def _change(args: argparse.Namespace, found: inspection.Inspection,
-            plan: applier.Plan) -> _Outcome:
-    files = report.changed_files(found.disk, plan.result)
+def _change(args: argparse.Namespace,
+            found: inspection.Inspection) -> List[str]:
+    plan = applier.plan(found, TARGETS[args.action], args.only or ())
+    changes = wording.changed_files(found.tree, plan.result.tree)
     if not args.dry_run:
-        found = applier.save(found, plan)
-    lines = report.status_lines(found) + report.left_out_lines(found,
-                                                               plan.commits)
-    if not files:
+        applier.save(found.tree, plan.result.tree)
+        found, args.is_done = plan.result, True
+    lines = wording.status_lines(found) + wording.left_out_lines(
+        found, plan.commits)
+    if not changes:
         lines.append('Nothing to change.')
     elif args.dry_run:
-        lines += [f'Would {change} {found.disk.root / path}'
-                  for path, change in files.items()]
+        lines += [f'Would {change} {found.root / path}'
+                  for path, change in changes.items()]
     else:
-        lines.append(report.restart_line(files))
+        lines.append(wording.restart_line(changes))
         if args.action != 'revert':
             lines.append('Upgrading or reinstalling the Neutron package '
                          'undoes this change.')
-    return _Outcome(report.document(found, files), lines)
+    args.document.update(wording.document(found, changes))
+    return lines

@@ -5,14 +5,14 @@ from neutron_segdel.lab import spec
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import guard
-from neutron_segdel.patch import inspection
 from neutron_segdel.patch import states
+from neutron_segdel.patch.tree import inspection
+from neutron_segdel.patch.tree import marks
 from neutron_segdel_tempest import config
 from tests.base import edit
 from tests.base import snapshot
 from tests.devstack import base
+from tools import patch_texts
 
 DRIVERS = 'Q_ML2_PLUGIN_MECHANISM_DRIVERS'
 
@@ -20,7 +20,7 @@ DRIVERS = 'Q_ML2_PLUGIN_MECHANISM_DRIVERS'
 @ddt.ddt
 class StackTest(base.TestCase):
     def state(self):
-        found = inspection.Inspection(self.tmp / 'neutron')
+        found = inspection.of(self.tmp / 'neutron')
         return ' '.join(name for name, topic in found.topics.items()
                         if topic.state == states.PATCHED) or found.state
 
@@ -103,7 +103,8 @@ class StackTest(base.TestCase):
                              self.ini('tempest.conf')['segdel']['strict'])
 
     def test_tree_that_does_not_fit(self):
-        edit(self.neutron_tree('29.0.0', 'neutron') / guard.FILE, 'ill bound')
+        edit(self.neutron_tree('29.0.0', 'neutron') / marks.GUARD_FILE,
+             'ill bound')
         self.assertIn('SEGDEL_NEUTRON_STATE=as-is',
                       self.stack(status=1).stderr)
         self.stack(SEGDEL_NEUTRON_STATE='stock')
@@ -119,7 +120,7 @@ class StackTest(base.TestCase):
     @ddt.data('Auto-deleting', 'Removing')
     def test_change_that_has_our_commits_is_tested_as_it_is(self, word):
         tree = self.neutron_tree('29.0.0', 'neutron')
-        applier.set_state(tree, states.PATCHED)
+        patch_texts.write(tree, states.PATCHED)
         module = tree / 'neutron/services/segments/safe_delete.py'
         module.write_text(module.read_text().replace('Auto-deleting', word))
         change = snapshot(tree)

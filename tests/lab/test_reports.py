@@ -5,9 +5,9 @@ import shlex
 
 import ddt
 
-from neutron_segdel.patch import listing
-from neutron_segdel.patch import message
 from neutron_segdel.patch import states
+from neutron_segdel.patch.commits import message
+from neutron_segdel.patch.upstream import listing
 from tests import base
 
 PLAIN = [name for name, commit in listing.newest().items()

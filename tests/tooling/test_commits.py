@@ -9,11 +9,11 @@ import sys
 
 import ddt
 
-from neutron_segdel.patch import guard
-from neutron_segdel.patch import listing
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.tree import marks
+from neutron_segdel.patch.upstream import listing
 from tests import base
 
 NAMES = 'name-the-blocking-ports'
@@ -86,8 +86,8 @@ class ExportTest(RepositoryTest):
         self.take(NAMES)
         self.take(RESTORE, 'bind-again-after-losing')
         self.assertEqual(dict.fromkeys(
-            (guard.COMMIT, NAMES, RESTORE, 'bind-again-after-losing'), 'yes'),
-            self.has())
+            (marks.GUARD_COMMIT, NAMES, RESTORE, 'bind-again-after-losing'),
+            'yes'), self.has())
         self.assertRegex(self.segdel('patch', 'status', self.tree).stdout,
                          '^partial: .*"apply" completes it')
 
@@ -105,7 +105,60 @@ class ExportTest(RepositoryTest):
         for name in (RESTORE, NAMES):
             self.export('--commit', name, '--to', self.tree / 'patches')
         self.call('quilt', 'push', '-a', '--fuzz=0', cwd=self.tree)
-        self.assertEqual({guard.COMMIT, NAMES, RESTORE}, set(self.has()))
+        self.assertEqual({marks.GUARD_COMMIT, NAMES, RESTORE}, set(self.has()))
+
+    def test_pushed_patches_are_not_moved(self):
+        self.start()
+        stock = base.snapshot(self.tree)
+        flags = ('--to', self.tmp / 'patches')
+        self.environ['QUILT_PATCHES'] = str(self.tmp / 'patches')
+
+        def quilt(*words):
+            self.call('quilt', *words, cwd=self.tree, env=self.environ)
+
+        for name in (RESTORE, NEW_ID):
+            self.export('--commit', name, *flags)
+            quilt('push', '-a')
+        self.assertIn('"quilt pop 3"', self.export('--commit', NAMES, *flags,
+                                                   status=2).stderr)
+        quilt('pop', '3')
+        self.export('--commit', NAMES, *flags)
+        quilt('push', '-a')
+        self.assertEqual({marks.GUARD_COMMIT, NAMES, RESTORE, NEW_ID},
+                         set(self.has()))
+        quilt('pop', '-a')
+        shutil.rmtree(self.tree / '.pc')
+        self.assertEqual(stock, base.snapshot(self.tree))
+
+    @ddt.data([f'--commit={NEW_ID}'], ['--only=delete'], [])
+    def test_line_that_is_commented_out_stays_out(self, flags):
+        self.start()
+        folder = self.tree / 'patches'
+        self.export('--commit', NAMES, '--to', folder)
+        base.edit(folder / 'series', 'segdel-delete-02', '# segdel-delete-02')
+        base.edit(folder / 'series', 'checks.patch', 'checks.patch -p1')
+        self.export(*flags, '--to', folder)
+        self.assertRegex((folder / 'series').read_text(),
+                         rf'(?s)checks.patch -p1\n.*# \S+{NAMES}')
+        self.call('quilt', 'push', '-a', '--fuzz=0', cwd=self.tree)
+        self.assertNotIn(NAMES, self.has())
+        self.assertIn(NEW_ID, self.has())
+
+    def test_need_that_is_commented_out(self):
+        self.start()
+        folder = self.tree / 'patches'
+        self.export('--commit', marks.GUARD_COMMIT, '--to', folder)
+        base.edit(folder / 'series', 'segdel', '#segdel')
+        before = base.snapshot(folder)
+        self.assertIn('commented out', self.export(
+            '--commit', NAMES, '--to', folder, status=2).stderr)
+        self.assertEqual(before, base.snapshot(folder))
+
+    def test_only_undoing_reads_the_archive(self):
+        project = self.copy_of_project()
+        shutil.rmtree(project / 'archive')
+        self.assertIn(NAMES, self.call(sys.executable, project, 'list').stdout)
+        self.call(sys.executable, project, 'report', NAMES)
 
     def test_commits_that_need_each_other_go_together(self):
         self.start()
@@ -118,9 +171,9 @@ class ExportTest(RepositoryTest):
 
     def test_edit_costs_only_the_commit_that_quotes_it(self):
         self.start()
-        base.edit(self.tree / guard.FILE, 'still bound')
+        base.edit(self.tree / marks.GUARD_FILE, 'still bound')
         self.git('commit', '-qam', 'Edit')
-        self.assertIn(guard.FILE,
+        self.assertIn(marks.GUARD_FILE,
                       self.export('--commit', NAMES, status=2).stderr)
         self.take(NEW_ID)
         base.edit(self.tree / 'neutron/plugins/ml2/plugin.py', 'no segment to')
@@ -185,7 +238,7 @@ class RetireTest(RepositoryTest):
             self.git('commit', '-qa', '--amend', '-m', 'Reject that update')
         return f'{name}={self.git("rev-parse", "HEAD").strip()}'
 
-    @ddt.idata(base.every(2, [(guard.COMMIT, NEW_ID),
+    @ddt.idata(base.every(2, [(marks.GUARD_COMMIT, NEW_ID),
                               (NEW_ID, 'pass-over-a-host-without-compute')]))
     def test_one_as_it_is_and_one_reworded(self, names):
         older = self.checkout('29.0.0', 'older', states.PATCHED)

@@ -4,10 +4,10 @@ import shutil
 
 import ddt
 
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
-from neutron_segdel.patch import topics
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.tree import inspection
 from tests import base
 
 AUTHOR = 'Tëst, Üser'
@@ -48,7 +48,7 @@ class ExportTest(base.TestCase):
 
         self.assertEqual(self.patched, base.snapshot(tree))
         self.assertEqual(
-            len(series.patch_files(inspection.Inspection(tree).range)),
+            len(series.patch_files(inspection.of(tree).range)),
             len(messages))
         self.assertIn('Related-Bug: #1878632', messages[0])
         for author, subject, *body in map(str.splitlines, messages):
@@ -136,6 +136,16 @@ class ExportTest(base.TestCase):
     def test_name_that_could_be_two_addresses(self):
         self.environ['DEBEMAIL'] = f'{AUTHOR} <deb@example.org>'
         self.assertIn('double quotes', self.segdel(
+            'patch', 'export', self.neutron_tree('16.0.0'), env=self.environ,
+            status=2).stderr)
+
+    @ddt.data('GIT_AUTHOR', 'DEB')
+    def test_name_in_latin_1(self, source):
+        name, address = {'GIT_AUTHOR': ('GIT_AUTHOR_NAME', 'GIT_AUTHOR_EMAIL'),
+                         'DEB': ('DEBFULLNAME', 'DEBEMAIL')}[source]
+        self.environ.update({name: os.fsdecode(AUTHOR.encode('latin-1')),
+                             address: 'test@example.org'})
+        self.assertIn('name must be UTF-8', self.segdel(
             'patch', 'export', self.neutron_tree('16.0.0'), env=self.environ,
             status=2).stderr)
 

@@ -7,14 +7,14 @@ import sys
 
 import ddt
 
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import inspection
 from neutron_segdel.patch import states
+from neutron_segdel.patch.tree import inspection
 from tests import base
+from tools import patch_texts
 
 KILLED_AT = """\
 import os, pathlib, signal, sys
-from neutron_segdel.patch import applier
+from tools import patch_texts
 countdown = int(sys.argv[3])
 def killing(step):
     def counted(*args):
@@ -25,7 +25,7 @@ def killing(step):
         return step(*args)
     return counted
 os.replace, os.fsync = killing(os.replace), killing(os.fsync)
-applier.set_state(pathlib.Path(sys.argv[1]), sys.argv[2])
+patch_texts.write(pathlib.Path(sys.argv[1]), sys.argv[2])
 """
 
 
@@ -54,6 +54,25 @@ class InterruptionTest(base.TestCase):
                     *command, action, tree, unbuffered=unbuffered))
             self.assertEqual(whole, base.snapshot(tree))
 
+    @ddt.data(('>&-', 2, 'closed'), ('2>&-', 0, ''),
+              ('>/dev/full', 0, 'is full'), ('>/dev/full 2>&1', 0, ''),
+              ('--json /dev/full', 0, 'No space'))
+    @ddt.unpack
+    def test_status_says_what_happened_to_the_tree(self, end, status, said):
+        tree = self.checkout('16.0.0')
+        self.assertIn(said, self.call(
+            'sh', '-c', f'"$@" {end}', 'sh', base.SEGDEL, 'patch', 'apply',
+            tree, status=status).stderr)
+        self.assertEqual(states.STOCK if status else states.PATCHED,
+                         inspection.of(tree).state)
+
+    def test_export_to_a_full_disk(self):
+        said = self.call(
+            'sh', '-c', 'DEBEMAIL=a@example.org "$@" >/dev/full', 'sh',
+            base.SEGDEL, 'patch', 'export', self.checkout('16.0.0'),
+            status=2).stderr
+        self.assertEqual('segdel: the disk is full; free some space\n', said)
+
     def test_other_commands_end_quietly_too(self):
         empty = self.tmp / 'empty'
         empty.touch()
@@ -81,10 +100,10 @@ class InterruptionTest(base.TestCase):
             if not status:
                 break
             self.assertEqual(-signal.SIGKILL, status)
-            seen.add(inspection.Inspection(tree).state)
+            seen.add(inspection.of(tree).state)
             # Either way out must work.
             rerun = states.STOCK if step % 2 else states.PATCHED
-            applier.set_state(tree, rerun)
+            patch_texts.write(tree, rerun)
             self.assertEqual(wanted[rerun], base.snapshot(tree))
         self.assertLessEqual(3, step // 9)
         self.assertTrue(seen & {states.PARTIAL, states.OUTDATED})

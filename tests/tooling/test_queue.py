@@ -5,8 +5,8 @@ import sys
 
 import ddt
 
-from neutron_segdel.patch import ranges
 from neutron_segdel.patch import states
+from neutron_segdel.patch.commits import ranges
 from tests import base
 
 FIRST = 'queue/master/delete/remove-dhcp-ports-after-the-checks.patch'

@@ -5,17 +5,18 @@ import shutil
 
 import ddt
 
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import guard
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.commits import archive
+from neutron_segdel.patch.commits import diff
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.tree import inspection
+from neutron_segdel.patch.tree import marks
 from tests import base
+from tools import patch_texts
 
 EARLIER = [(name, number) for name in ranges.BY_NAME
-           for number in range(len(series.history(name)) - 1)]
+           for number in range(len(archive.history(name)) - 1)]
 LAST = list(dict(EARLIER).items())
 
 
@@ -39,7 +40,7 @@ class UpgradeTest(base.TestCase):
         version = ranges.BY_NAME[name].base
         files = {series.load(path).digest: path
                  for path in series.QUEUE.parent.rglob('*.patch')}
-        history = series.history(name)
+        history = archive.history(name)
         tree = self.checkout(version)
         self.gnu_patch(tree, *(files[digest] for digest in history[number]))
         is_today = set(history[number]) <= set(history[-1])
@@ -53,7 +54,7 @@ class UpgradeTest(base.TestCase):
         today = base.snapshot(self.checkout(version, 'today', states.PATCHED))
         return all(today.get(path) == file
                    for path, file in base.snapshot(tree).items()
-                   if not trees.is_optional(path))
+                   if not diff.is_optional(path))
 
     @ddt.idata(base.every(3, [
         ('21.2.1', 'train-57'), ('25.2.3', 'train-c8'), ('29.0.0', 'train-c8'),
@@ -80,7 +81,7 @@ class UpgradeTest(base.TestCase):
     @ddt.unpack
     def test_package_upgrade_leaves_another_ranges_files(self, old, new):
         tree = self.neutron_tree(old, 'tree')
-        applier.set_state(tree, states.PATCHED)
+        patch_texts.write(tree, states.PATCHED)
         self.neutron_tree(new, 'tree')
         (tree / 'releasenotes/notes').mkdir(parents=True)
         self.assertRegex(self.said('status', tree), '^stock: ')
@@ -89,7 +90,7 @@ class UpgradeTest(base.TestCase):
         upgraded = base.snapshot(tree)
         self.assertEqual(wanted, {path: upgraded[path] for path in wanted})
 
-    @ddt.data(base.SEGMENTS_PLUGIN, guard.FILE,
+    @ddt.data(base.SEGMENTS_PLUGIN, marks.GUARD_FILE,
               'neutron/services/segments/safe_delete.py')
     def test_one_file_restored(self, path):
         tree = self.checkout('16.0.0', state=states.PATCHED)
@@ -114,7 +115,7 @@ class UpgradeTest(base.TestCase):
     def test_added_files_that_are_left(self, by):
         tree = self.neutron_tree('29.0.0')
         stock = base.snapshot(tree)
-        applier.set_state(tree, states.PATCHED)
+        patch_texts.write(tree, states.PATCHED)
         added = base.snapshot(tree).keys() - stock.keys()
         for path in stock:
             (tree / path).unlink()
@@ -141,7 +142,7 @@ class UpgradeTest(base.TestCase):
     def test_unpacked_package(self):
         tree = self.neutron_tree('16.0.0', 'usr/lib/python3/dist-packages')
         self.said('apply', self.tmp)
-        self.assertEqual(states.PATCHED, inspection.Inspection(tree).state)
+        self.assertEqual(states.PATCHED, inspection.of(tree).state)
 
         other = self.neutron_tree('16.0.0', 'lib/python3.8/site-packages')
         said = self.segdel('patch', 'revert', self.tmp, status=2).stderr

@@ -12,8 +12,8 @@ import sys
 
 import ddt
 
-from neutron_segdel.patch import guard
 from neutron_segdel.patch import states
+from neutron_segdel.patch.tree import marks
 from tests import base
 
 OWNER, SERVICE = 4001, 4002
@@ -87,16 +87,16 @@ class WritingTest(base.TestCase):
 
     def test_acl_stays(self):
         name = 'system.posix_acl_access'
-        os.setxattr(self.tree / guard.FILE, name, ACL)
+        os.setxattr(self.tree / marks.GUARD_FILE, name, ACL)
         self.segdel('patch', 'apply', self.tree)
-        for path in (guard.FILE, MODULE):
+        for path in (marks.GUARD_FILE, MODULE):
             self.assertEqual(ACL, os.getxattr(self.tree / path, name))
         self.assertNotIn(name, os.listxattr(self.tree / base.SEGMENTS_PLUGIN))
 
     def test_bytecode_that_python_would_trust(self):
         self.give_away()
         bytecode = py_compile.compile(
-            self.tree / guard.FILE,
+            self.tree / marks.GUARD_FILE,
             invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
         os.chmod(bytecode, 0o644)
         before = base.snapshot(self.tree)

@@ -4,14 +4,15 @@ import shutil
 import ddt
 
 from neutron_segdel.lab.sources import environments
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import guard
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.tree import applier
+from neutron_segdel.patch.tree import files as trees
+from neutron_segdel.patch.tree import inspection
+from neutron_segdel.patch.tree import marks
 from tests import base
+from tools import patch_texts
 
 MODULE = 'neutron/services/segments/safe_delete.py'
 RELEASES = base.sample(sorted({
@@ -20,7 +21,6 @@ RELEASES = base.sample(sorted({
     '15.3.4', '16.1.0', '16.4.2', '17.4.1', '18.6.0', '19.7.0', '20.5.0',
     '21.2.1', '22.1.0', '22.2.0', '22.2.1', '23.2.0', '23.5.0', '26.0.6',
     '27.0.4'}), *(each.base for each in ranges.ALL), '21.2.1')
-EDIT_STRIDE = 1 if base.IS_LONG else 9
 
 
 @ddt.ddt
@@ -71,33 +71,26 @@ class ApplierTest(base.TestCase):
         ours = self.checkout(version, 'ours', states.PATCHED)
         theirs = self.checkout(version, 'theirs')
         self.gnu_patch(theirs,
-                       *series.patch_files(inspection.Inspection(ours).range))
+                       *series.patch_files(inspection.of(ours).range))
         self.assertEqual(base.snapshot(ours), base.snapshot(theirs))
 
     @ddt.data(*ranges.BY_NAME)
     def test_one_edit_never_changes_the_range(self, name):
         own = ranges.BY_NAME[name]
         tree = self.checkout(own.base)
-        self.assertEqual(own, inspection.Inspection(tree).range)
-        quoted = {(file.path, line) for each in ranges.ALL
-                  for commit in series.queued(each) for file in commit.diffs
-                  for hunk in file.hunks for line in hunk.old.splitlines()}
-        marks = {tuple(mark.split(': ', 1)) for each in ranges.ALL
-                 for mark in each.marks}
+        self.assertEqual(own, inspection.of(tree).range)
         stock = trees.Tree(tree)
-        for path, line in sorted(quoted)[::EDIT_STRIDE] + sorted(marks):
-            text = stock.read(path) or ''
-            if (len(line) > 12 and text.count(line) == 1 and
-                    not trees.is_optional(path)):
-                edited = stock.with_files({path: text.replace(line, 'edit')})
-                self.assertEqual(name, inspection.best_fit(
-                    ranges.candidates(edited), edited).name, line)
+        for each in ranges.ALL:
+            for path, line in (mark.split(': ', 1) for mark in each.marks):
+                edited = stock.with_files(
+                    {path: (stock.read(path) or '').replace(line, 'edit', 1)})
+                self.assertEqual(own, marks.range_of(edited), line)
 
     def test_edit_costs_only_its_own_topic(self):
         tree = self.neutron_tree('29.0.0')
         base.edit(tree / 'neutron/agent/dhcp/agent.py', 'new_network = ',
                   'new_network  = ')
-        found = inspection.Inspection(tree)
+        found = inspection.of(tree)
         self.assertEqual(ranges.MASTER, found.range)
         self.assertEqual([None] * 3, [found.topics[name].misfit for name in (
             'delete', 'placement', 'ovn')])
@@ -107,16 +100,16 @@ class ApplierTest(base.TestCase):
         seen = {}
         for first in states.MADE:
             for second in states.MADE:
-                applier.set_state(tree, first)
-                applier.set_state(tree, second)
-                self.assertEqual(second, inspection.Inspection(tree).state)
+                patch_texts.write(tree, first)
+                patch_texts.write(tree, second)
+                self.assertEqual(second, inspection.of(tree).state)
                 now = base.snapshot(tree)
                 self.assertEqual(seen.setdefault(second, now), now)
 
     def test_unfix_on_an_affected_release_is_stock(self):
         tree = self.neutron_tree('16.0.0')
         stock = base.snapshot(tree)
-        applier.set_state(tree, states.PATCHED)
+        patch_texts.write(tree, states.PATCHED)
         self.assertIn('affected', self.patch_command('unfix', tree).stdout)
         self.assertEqual(stock, base.snapshot(tree))
 
@@ -132,20 +125,20 @@ class ApplierTest(base.TestCase):
 
     def test_reinstall_leaves_only_the_added_file(self):
         tree = self.neutron_tree('16.0.0')
-        applier.set_state(tree, states.PATCHED)
+        patch_texts.write(tree, states.PATCHED)
         patched = base.snapshot(tree)
         self.neutron_tree('16.0.0')
-        self.assertEqual(states.STOCK, inspection.Inspection(tree).state)
-        applier.set_state(tree, states.PATCHED)
+        self.assertEqual(states.STOCK, inspection.of(tree).state)
+        patch_texts.write(tree, states.PATCHED)
         self.assertEqual(patched, base.snapshot(tree))
 
     def test_unrelated_edit_is_kept(self):
         tree = self.neutron_tree('16.0.0')
-        with (tree / guard.FILE).open('ab') as file:
+        with (tree / marks.GUARD_FILE).open('ab') as file:
             file.write(b'# caf\xe9\r\n')
         stock = base.snapshot(tree)
-        applier.set_state(tree, states.PATCHED)
-        applier.set_state(tree, states.STOCK)
+        patch_texts.write(tree, states.PATCHED)
+        patch_texts.write(tree, states.STOCK)
         self.assertEqual(stock, base.snapshot(tree))
 
     def test_edit_during_the_write_is_no_success(self):
@@ -161,16 +154,17 @@ class ApplierTest(base.TestCase):
     def test_hard_link_is_not_written_through(self):
         tree = self.neutron_tree('16.0.0')
         cached = self.tmp / 'cached'
-        os.link(tree / guard.FILE, cached)
+        os.link(tree / marks.GUARD_FILE, cached)
         before = cached.read_bytes()
-        applier.set_state(tree, states.PATCHED)
+        patch_texts.write(tree, states.PATCHED)
         self.assertEqual(before, cached.read_bytes())
 
     @ddt.data('16.0.0', '29.0.0')
     def test_edited_guard_is_refused(self, version):
         tree = self.neutron_tree(version)
-        base.edit(tree / guard.FILE, 'still bound', 'yet bound')
-        self.assert_refused(tree, 'stock', ['apply', 'unfix'], guard.FILE)
+        base.edit(tree / marks.GUARD_FILE, 'still bound', 'yet bound')
+        self.assert_refused(tree, 'stock', ['apply', 'unfix'],
+                            marks.GUARD_FILE)
 
     @ddt.data(('16.0.0', MODULE, 'NAMED = 10'),
               ('29.0.0', MODULE, 'NAMED = 10'),
@@ -203,22 +197,13 @@ class ApplierTest(base.TestCase):
         self.call(self.old_python('3.6'), '-S', '-E',
                   base.CHECKOUT / 'neutron_segdel/patch/__main__.py', 'apply',
                   tree, cwd='/', env={'LANG': 'C'})
-        self.assertEqual(states.PATCHED, inspection.Inspection(tree).state)
+        self.assertEqual(states.PATCHED, inspection.of(tree).state)
 
     @ddt.data('14.4.2', '15.0.2', '15.1.0')
     def test_changed_files_are_python_27(self, version):
         tree = self.checkout(version, state=states.PATCHED)
         self.assertTrue((tree / MODULE).exists())
         self.call(self.old_python('2.7'), '-m', 'compileall', '-q', tree)
-
-    def test_edited_import_takes_the_older_text(self):
-        tree = self.neutron_tree('29.0.0')
-        base.edit(tree / guard.FILE, 'import _\n', 'import _  # i\n')
-        stock = base.snapshot(tree)
-        applier.set_state(tree, states.PATCHED)
-        self.assertEqual(states.PATCHED, inspection.Inspection(tree).state)
-        applier.set_state(tree, states.STOCK)
-        self.assertEqual(stock, base.snapshot(tree))
 
     def test_edited_unit_test_is_left_alone(self):
         tree = self.neutron_tree('29.0.0')

@@ -10,7 +10,7 @@ from neutron_segdel.audit import findings
 from neutron_segdel.audit import kinds
 from neutron_segdel.audit import report
 from neutron_segdel.audit import snapshot
-from neutron_segdel.patch import series
+from neutron_segdel.patch.commits import series
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.listed_cloud import key

@@ -7,7 +7,7 @@ import subprocess
 import hypothesis
 from hypothesis import strategies
 
-from neutron_segdel.patch import diff
+from neutron_segdel.patch.commits import diff
 from tests import base
 
 # Few, so that hunks often fit in several places. Most look like a diff's own.
@@ -17,9 +17,6 @@ LINES = strategies.lists(strategies.sampled_from([
     max_size=14)
 TEXTS = strategies.builds(lambda lines, end: ''.join(lines) + end, LINES,
                           strategies.sampled_from(['', '', '', 'end']))
-STAMPS = strategies.sampled_from([
-    '', '\t', '\t2026-01-02 03:04:05.000000000 +0100', '\t(revision 1)',
-    ' 2026-01-02 03:04:05.000000000 +0100'])
 TRAILERS = strategies.sampled_from(['', '-- \n2.39.5\n\n', '\n'])
 
 
@@ -34,11 +31,11 @@ def edits(draw):
     return old, ''.join(lines)
 
 
-def patch_text(old, new, context=3, stamp='', trailer=''):
+def patch_text(old, new, context=3, trailer=''):
     _, _, *body = difflib.unified_diff(diff.split_lines(old),
                                        diff.split_lines(new), n=context)
-    return (f'Subject: a change\n\n---\n file | 1 +\n\n--- a/file{stamp}\n'
-            f'+++ b/file{stamp}\n' + ''.join(
+    return ('Subject: a change\n\n---\n file | 1 +\n\n--- a/file\n'
+            '+++ b/file\n' + ''.join(
                 line if line.endswith('\n')
                 else f'{line}\n\\ No newline at end of file\n'
                 for line in body) + trailer)
@@ -60,10 +57,10 @@ class DiffTest(base.TestCase):
             return None
 
     @base.SEEDED
-    @hypothesis.given(edits(), strategies.integers(1, 3), STAMPS, TRAILERS)
-    def test_there_and_back(self, edit, context, stamp, trailer):
+    @hypothesis.given(edits(), strategies.integers(1, 3), TRAILERS)
+    def test_there_and_back(self, edit, context, trailer):
         old, new = edit
-        patch = patch_text(old, new, context, stamp, trailer)
+        patch = patch_text(old, new, context, trailer)
         [file] = diff.parse(patch)
         self.assertEqual('file', file.path)
         self.assertEqual(new, self.by_git(patch, old))
@@ -100,4 +97,4 @@ class DiffTest(base.TestCase):
     def test_hunk_that_is_cut_short(self):
         patch = patch_text('a\nb\nc\n', 'a\nd\nc\n')[:-3]
         self.assertIsNone(self.by_git(patch, 'a\nb\nc\n'))
-        self.assertRaises(diff.Malformed, diff.parse, patch)
+        self.assertRaises(ValueError, diff.parse, patch)

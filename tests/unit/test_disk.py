@@ -7,7 +7,7 @@ import signal
 import ddt
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import disk
+from neutron_segdel.patch.tree import disk
 from tests import base
 
 CHANGES = {'neutron/gone/module.py': None, 'neutron/old.py': 'changed',

@@ -6,10 +6,12 @@ import re
 
 import ddt
 
-from neutron_segdel.patch import message
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.commits import archive
+from neutron_segdel.patch.commits import diff
+from neutron_segdel.patch.commits import message
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.tree import files as trees
 from tests import base
 from tools import patch_texts
 from tools import pypi_trees
@@ -44,7 +46,7 @@ class FilesTest(base.TestCase):
             patched = stock.apply(
                 file for each in series.with_needs(
                     series.queued(ranges.MASTER), [commit.name])
-                for file in each.diffs if not trees.is_optional(file.path))
+                for file in each.diffs if not diff.is_optional(file.path))
             change, new = collections.Counter(), set()
             for path, text in patched.changes_from(stock).items():
                 change.update(re.findall(r'\w+', text))
@@ -62,10 +64,12 @@ class FilesTest(base.TestCase):
 
     def test_no_text_is_lost(self):
         """If this fails, undo the edit and make it through tools/queue."""
-        known = {commit.digest for commit in series.known()}
-        for name in ('unfix', *ranges.BY_NAME):
-            history = series.history(name)
-            self.assertEqual(series.digests(name), history[-1])
+        known = set(archive.known())
+        today = {'unfix': [series.load(series.UNFIX)],
+                 **{each.name: series.queued(each) for each in ranges.ALL}}
+        for name, commits in today.items():
+            history = archive.history(name)
+            self.assertEqual([each.digest for each in commits], history[-1])
             self.assertEqual(set(), set().union(*history) - known, name)
 
 

@@ -5,9 +5,9 @@ import shlex
 
 import ddt
 
-from neutron_segdel.patch import guard
 from neutron_segdel.patch import states
-from neutron_segdel.patch import topics
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.tree import marks
 from tests import base
 
 AGENT = 'neutron/agent/dhcp/agent.py'
@@ -99,7 +99,7 @@ class TopicsTest(base.TestCase):
 
     def test_dhcp_does_not_need_delete_to_fit(self):
         tree = self.checkout('29.0.0')
-        base.edit(tree / guard.FILE, 'still bound')
+        base.edit(tree / marks.GUARD_FILE, 'still bound')
         before = base.snapshot(tree)
         self.assertEqual(
             ['partial', 'stock', 'patched', 'stock', 'stock'],

@@ -5,7 +5,7 @@ import pathlib
 import sys
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import ranges
+from neutron_segdel.patch.commits import ranges
 from tools.patch_queue import alone
 from tools.patch_queue import checks
 from tools.patch_queue import repository

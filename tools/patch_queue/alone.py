@@ -9,12 +9,12 @@ import threading
 from neutron_segdel.console import errors
 from neutron_segdel.console import progress
 from neutron_segdel.console import tables
-from neutron_segdel.patch import diff
-from neutron_segdel.patch import disk
-from neutron_segdel.patch import listing
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.commits import diff
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.tree import disk
+from neutron_segdel.patch.tree import files as trees
+from neutron_segdel.patch.upstream import listing
 from tools import pypi_trees
 from tools.patch_queue import selection
 from tools.patch_queue import style
@@ -70,7 +70,7 @@ class Proof:
         # Gerrit tests a commit without those that come after it.
         self._needs = needs[:needs.index(commit)]
         self._tests = [file for file in commit.diffs
-                       if trees.is_optional(file.path)]
+                       if diff.is_optional(file.path)]
         self._added = selection.added(self._tests)
 
     def run(self, cores: int) -> None:

@@ -2,8 +2,9 @@
 
 import pathlib
 
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
+from neutron_segdel.patch.commits import archive
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
 
 
 def write_queue(texts: dict[pathlib.Path, str]) -> None:
@@ -14,7 +15,7 @@ def write_queue(texts: dict[pathlib.Path, str]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
             print(f'Wrote {path}')
-    for cached in (series.load, series.patch_files, series.known):
+    for cached in (series.load, series.patch_files, archive.known):
         cached.cache_clear()
 
     listed = {path for each in ranges.ALL for path in series.patch_files(each)}
@@ -22,13 +23,13 @@ def write_queue(texts: dict[pathlib.Path, str]) -> None:
         if path.resolve() not in listed:
             path.unlink()
             print(f'Removed {path}')
-    known = {commit.digest for commit in series.known()}
     for commit, old in before.items():
-        if commit.digest not in known:
-            folder = series.ARCHIVE / commit.topic
+        if commit.digest not in archive.known():
+            folder = archive.FOLDER / commit.topic
             folder.mkdir(exist_ok=True)
             (folder / f'{commit.name}-{commit.digest}.patch').write_bytes(old)
-    for name in ranges.BY_NAME:
-        if [series.digests(name)] != series.history(name)[-1:]:
-            with series.LOG.open('a') as log:
-                print(name, *series.digests(name), file=log)
+    for each in ranges.ALL:
+        digests = [commit.digest for commit in series.queued(each)]
+        if [digests] != archive.history(each.name)[-1:]:
+            with archive.LOG.open('a') as log:
+                print(each.name, *digests, file=log)

@@ -7,11 +7,11 @@ import tempfile
 from neutron_segdel.console import errors
 from neutron_segdel.console import progress
 from neutron_segdel.console import tables
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import diff
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
+from neutron_segdel.patch.commits import diff
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from tools import patch_texts
 from tools.patch_queue import selection
 from tools.patch_queue import style
 from tools.patch_queue import unit_tests
@@ -39,7 +39,7 @@ def run_new(chosen: Sequence[ranges.Range]) -> int:
         with tempfile.TemporaryDirectory() as scratch:
             root = unit_tests.copy_release(each.base,
                                            pathlib.Path(scratch, 'patched'))
-            applier.set_state(root, states.PATCHED)
+            patch_texts.write(root, states.PATCHED)
             results = selection.run_methods(
                 unit_tests.environment(each.base).program('python'), root,
                 selection.added(_diffs(each)))
@@ -60,7 +60,7 @@ def _test_range(of: ranges.Range, scratch: pathlib.Path,
                 whole: bool) -> tuple[list[int], list[str]]:
     python = unit_tests.environment(of.base).program('python')
     root = unit_tests.copy_release(of.base, scratch / 'patched')
-    applier.set_state(root, states.PATCHED)
+    patch_texts.write(root, states.PATCHED)
     results = unit_tests.run(python, root,
                              selection.of_modules(_diffs(of), root, whole))
     failed = [result for result in results if result.failed]

@@ -8,17 +8,19 @@ import subprocess
 from typing import NamedTuple
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import diff
-from neutron_segdel.patch import export
-from neutron_segdel.patch import message as messages
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
-from neutron_segdel.patch import topics
+from neutron_segdel.patch.commits import diff
+from neutron_segdel.patch.commits import message as messages
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.upstream import export
 from tools import pypi_trees
 from tools.patch_queue import archive
 
 # The tag on the commit that the queue sits on.
 BASE = 'queue-base'
+# Its commits must fit the most releases.
+WIDEST_RANGE = '15.1-21'
 # Which file a commit is stored in. It is in no patch file.
 _TRAILER = re.compile(r'^Patch-Name: *(.*?) *\n', re.MULTILINE)
 _NAME = re.compile(rf'({"|".join(topics.ALL)})/[\w-]+\.patch')
@@ -163,19 +165,16 @@ def _context_lines(of: ranges.Range, root: pathlib.Path,
     paths = git(root, 'diff-tree', '-r', '--name-only', '--no-commit-id',
                 commit.id).splitlines()
     quotes_stock = git(root, 'ls-tree', BASE, '--', *paths)
-    return 1 if of == ranges.FALLBACK and quotes_stock else 2
+    return 1 if of.name == WIDEST_RANGE and quotes_stock else 2
 
 
 def _patch_text(root: pathlib.Path, commit: _Commit, context: int) -> str:
     diffs = re.sub(r'(?m)^index \w+\.\.\w+.*\n', '', git(
         root, 'diff-tree', f'--unified={context}', '--no-commit-id',
         commit.id))
-    try:
-        is_whole = len(diff.parse(diffs)) == len(
-            re.findall('(?m)^diff --git ', diffs)) > 0
-    except diff.Malformed:
-        is_whole = False
-    if not is_whole or re.search('(?m)^new mode ', diffs):
+    is_whole = len(diff.parse(diffs)) == len(
+        re.findall('(?m)^diff --git ', diffs)) > 0
+    if not is_whole or re.search('(?m)^(new|deleted file) mode ', diffs):
         raise errors.SegdelError(
             f'{commit.name} must add or change text files, and can do nothing '
             'else: no removal, new mode, or empty or binary file. Edit that '

@@ -6,31 +6,35 @@ import itertools
 import pathlib
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import listing
-from neutron_segdel.patch import report
-from neutron_segdel.patch import retired
-from neutron_segdel.patch import series
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch import states
+from neutron_segdel.patch import wording
+from neutron_segdel.patch.commits import archive
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.tree import files as trees
+from neutron_segdel.patch.tree import inspection
+from neutron_segdel.patch.tree import marks
+from neutron_segdel.patch.upstream import listing
 from tools.patch_queue import repository
 
 # Enough that most outlive upstream's later edits.
 LINES_KEPT = 5
+TABLE = ranges.QUEUE / marks.RETIRED
 
 
 def run(root: pathlib.Path, merges: Sequence[tuple[str, str]]) -> None:
     """``merges`` has each commit's name, and upstream's revision of it."""
-    root = inspection.find_root(root)
+    root = marks.find_root(root)
     repository.require_clean(root)
-    done = retired.table().sections()
+    done = ranges.read_table(marks.RETIRED).sections()
     sections = [_section(root, listing.named(name), revision)
                 for name, revision in dict(merges).items() if name not in done]
-    with retired.FILE.open('a', encoding='utf-8') as file:
+    with TABLE.open('a', encoding='utf-8') as file:
         file.writelines(sections)
-    found = inspection.Inspection(root)
-    print(f'{retired.FILE} has {len(sections)} more. In {root}, upstream has '
-          f'{", ".join(sorted(found.retired)) or "none"}.',
-          *report.obstacles(found, found.topics, True), sep='\n')
+    found = inspection.of(root)
+    print(f'{TABLE} has {len(sections)} more. In {root}, upstream has '
+          f'{", ".join(sorted(found.upstream)) or "none"}.',
+          *wording.obstacles(found, states.PATCHED, found.topics), sep='\n')
 
 
 def _section(root: pathlib.Path, ours: series.Commit, revision: str) -> str:
@@ -44,7 +48,7 @@ def _section(root: pathlib.Path, ours: series.Commit, revision: str) -> str:
             f'{root} has no line that {revision[:12]} adds to the code of '
             f'{ours.name}. Nothing was written. Name the commit that upstream '
             'merged, in a checkout that has it')
-    known = ''.join(hunk.new for commit in series.known()
+    known = ''.join(hunk.new for commit in archive.known().values()
                     for file in commit.diffs for hunk in file.hunks)
     marks = next(filter(None, (
         [(path, line) for path, line in _new_lines(root, each)

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 import pathlib
 import re
 
-from neutron_segdel.patch import diff
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.commits import diff
 from tools.patch_queue import unit_tests
 
 # Where a module's tests are, apart from those that its name finds.
@@ -58,6 +57,6 @@ def run_methods(python: pathlib.Path, root: pathlib.Path,
 
 def _test_module(path: str) -> str:
     """The name of a file's tests, or its own if it has tests."""
-    if not trees.is_optional(path):
+    if not diff.is_optional(path):
         path = re.sub(r'([^/]+)$', r'test_\1', path)
     return re.sub(r'^neutron/(tests/unit/)?|\.py$', '', path).replace('/', '.')

@@ -8,10 +8,10 @@ import shutil
 import subprocess
 
 from neutron_segdel.console import progress
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from tools import patch_texts
 from tools import pypi_trees
 from tools.patch_queue import unit_tests
 
@@ -23,7 +23,7 @@ TOOLS = ('autopep8', 'flake8-import-order~=0.19.2', 'hacking', 'mypy',
 
 def check(of: ranges.Range, scratch: pathlib.Path) -> list[str]:
     root = shutil.copytree(pypi_trees.fetch_source(of.base), scratch / 'style')
-    applier.set_state(root, states.PATCHED)
+    patch_texts.write(root, states.PATCHED)
     files = sorted({file.path for commit in series.queued(of)
                     for file in commit.diffs if file.path.endswith('.py')})
     code = [path for path in files if not path.startswith('neutron/tests/')]

@@ -15,10 +15,12 @@ from neutron_segdel.lab import runtime
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import source as sources
-from neutron_segdel.patch import applier
-from neutron_segdel.patch import inspection
 from neutron_segdel.patch import states
-from neutron_segdel.patch import topics
+from neutron_segdel.patch import wording
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.tree import applier
+from neutron_segdel.patch.tree import files
+from neutron_segdel.patch.tree import inspection
 
 NAME = 'neutron-tree'
 STAGE = places.ROOT / 'stage'
@@ -65,9 +67,12 @@ def stage(lab: runtime.Lab) -> None:
 
 
 def plan(root: pathlib.Path,
-         spec: specs.Spec) -> tuple[inspection.Inspection, applier.Plan]:
-    """A topic that this lab never runs need not fit."""
-    found = inspection.Inspection(root)
+         spec: specs.Spec) -> tuple[files.Tree, files.Tree]:
+    """Return the tree as it is, and as the lab needs it.
+
+    A topic that this lab never runs need not fit.
+    """
+    found = inspection.of(root)
     is_used = {topics.DELETE: True, topics.DHCP: 'ovn' not in spec.extras,
                topics.PLACEMENT: 'nova' in spec.extras,
                topics.OVN: 'ovn' in spec.extras}
@@ -75,10 +80,10 @@ def plan(root: pathlib.Path,
             if spec.state == states.PATCHED and topic.commits and
             (is_used[name] or not topic.misfit)]
     try:
-        return found, applier.plan(found, spec.state, only)
-    except errors.SegdelError as error:
-        raise errors.SegdelError(
-            f'{error}\nOr run it with --state as-is') from error
+        return found.tree, applier.plan(found, spec.state, only).result.tree
+    except applier.Blocked as blocked:
+        raise errors.SegdelError(f'{wording.refusal(*blocked.args)}\n'
+                                 'Or run it with --state as-is') from None
 
 
 def install() -> None:

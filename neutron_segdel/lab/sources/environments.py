@@ -119,7 +119,7 @@ def uv(*args: str) -> str:
     if result.returncode and os.strerror(errno.ENOSPC) in result.stderr:
         # Not a SegdelError, which a caller may take for a missing package.
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC),
-                      environ['UV_CACHE_DIR'])
+                      f'SEGDEL_CACHE_DIR ({cache.root()})')
     if result.returncode:
         raise errors.SegdelError(
             f'"uv {" ".join(args[:2])}" failed. It needs PyPI and the '

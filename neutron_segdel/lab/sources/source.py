@@ -15,12 +15,10 @@ from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import resolver
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import series
 from neutron_segdel.patch import states
-from neutron_segdel.patch import topics
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.tree import inspection
+from neutron_segdel.patch.tree import marks
 
 LINUXBRIDGE = 'neutron/plugins/ml2/drivers/linuxbridge/mech_driver'
 OVN_AGENTS = 'neutron/plugins/ml2/drivers/ovn/agent/neutron_agent.py'
@@ -126,15 +124,15 @@ class Tree(Source):
     """Its features are read from its files."""
 
     def __init__(self, directory: str, constraints: str) -> None:
-        self._root = inspection.find_root(pathlib.Path(directory))
+        self._root = marks.find_root(pathlib.Path(directory))
         self._constraints = constraints
         self.version = directory
         self.metadata = metadata_files.read(self.root)
         self.has_linuxbridge = (
             self.root / LINUXBRIDGE / 'mech_linuxbridge.py').exists()
         self.has_ovn = (self.root / OVN_AGENTS).exists()
-        self.has_inventory_rule = bool(series.queued(
-            ranges.candidates(trees.Tree(self.root))[0], topics.PLACEMENT))
+        self._found = inspection.of(self.root)
+        self.has_inventory_rule = topics.PLACEMENT in self._found.topics
         self.has_neutron_server = 'neutron-server' in (
             self.metadata.entry_points['console_scripts'])
 
@@ -144,9 +142,8 @@ class Tree(Source):
 
     @property
     def states(self) -> tuple[str, ...]:
-        fixed = inspection.Inspection(self.root).upstream_fix
         return tuple(state for state in states.MADE
-                     if fixed or state != states.STOCK)
+                     if self._found.upstream_fix or state != states.STOCK)
 
     @functools.cached_property
     def environment(self) -> environments.Environment:

@@ -23,8 +23,8 @@ from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.sources import metadata
 from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import resolver
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import topics
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.tree import inspection
 from neutron_segdel.verdicts import verdict
 from tests import base
 from tests.lab.histories import agents
@@ -79,7 +79,7 @@ def parse_arguments(words):
 
 
 def texts_to_play(args):
-    of = inspection.Inspection(pypi_trees.fetch(args.neutron)).range
+    of = inspection.of(pypi_trees.fetch(args.neutron)).range
     if not args.each_set:
         text = f'{args.text}:{",".join(args.commit)}'.removesuffix(':')
         patch_texts.commits(of, text)

@@ -3,7 +3,7 @@
 from neutronclient.common import exceptions
 
 from neutron_segdel.lab import places
-from neutron_segdel.patch import guard
+from neutron_segdel.patch.tree import marks
 from tests.lab.inside import base
 from tests.lab.inside import routed_dhcp
 
@@ -31,7 +31,7 @@ class Unfixed(Witness):
     def test_segment_delete_is_refused(self):
         error = self.assertRaises(exceptions.Conflict, self.play)
         # Neutron 16 names the port. 29, which may stand in, only counts it.
-        code = (places.TREE / guard.FILE).read_text()
+        code = (places.TREE / marks.GUARD_FILE).read_text()
         self.assertIn('still bound with ' + (
             '1 port(s)' if 'with %s port(s)' in code
             else f'port(s) {self.port}'), str(error))

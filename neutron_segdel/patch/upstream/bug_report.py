@@ -4,9 +4,9 @@ import re
 from typing import Dict
 from typing import List
 
-from neutron_segdel.patch import listing
-from neutron_segdel.patch import message
-from neutron_segdel.patch import series
+from neutron_segdel.patch.commits import message
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.upstream import listing
 
 SETUPS = series.QUEUE / 'setups.txt'
 

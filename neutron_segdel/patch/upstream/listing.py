@@ -1,23 +1,21 @@
 """The commits by name: what each mends, and for which releases."""
 
 import difflib
-import textwrap
 from typing import Any
 from typing import Dict
 from typing import List
 from typing import Optional
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import inspection
-from neutron_segdel.patch import message
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import report
-from neutron_segdel.patch import series
-from neutron_segdel.patch import topics
+from neutron_segdel.patch.commits import message
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import series
+from neutron_segdel.patch.commits import topics
+from neutron_segdel.patch.tree import inspection
 
 
 def newest() -> Dict[str, series.Commit]:
-    """Of a commit's texts, only the newest has its bug report."""
+    """Of a commit's backports, only the newest has its bug report."""
     found: Dict[str, series.Commit] = {}
     for topic in topics.ALL:
         for each in reversed(ranges.ALL):
@@ -34,16 +32,13 @@ def named(name: str) -> series.Commit:
         raise errors.SegdelError(
             f'{name} is a topic, which "export --only {name}" takes whole; '
             '"segdel patch list" names its commits')
-    if any(commit.name == name for commit in series.known()):
-        raise errors.SegdelError(
-            f'{name} is no longer a commit of its own; CHANGELOG.md says '
-            'which has its fix now, if any')
     near = [each for each in commits if name and name in each] or (
         difflib.get_close_matches(name, commits, n=1, cutoff=0.4))
     raise errors.SegdelError(
         f'there is no commit "{name}". '
-        + (f'Did you mean {" or ".join(near[:3])}? ' if near else '')
-        + '"segdel patch list" names them all')
+        + (f'Did you mean {" or ".join(near[:3])}? ' if near else '') +
+        '"segdel patch list" names them all, and CHANGELOG.md those that '
+        'are gone')
 
 
 def ranges_with(name: str) -> List[ranges.Range]:
@@ -61,23 +56,13 @@ def releases(name: str) -> str:
 def rows(found: Optional[inspection.Inspection]) -> List[Dict[str, Any]]:
     """With a tree, only the commits of its range."""
     reports = newest()
-    has = found.commits_had() if found else {}
     return [{
         'name': commit.name, 'topic': commit.topic,
         'fault': message.split(reports[commit.name].message)[1]['Fault'],
         'added': commit.size[0], 'removed': commit.size[1],
         'needs': message.names(commit.message, 'Needs'),
         'releases': releases(commit.name),
-        'restart': report.to_restart(file.path for file in commit.diffs),
-        'has': has.get(commit.name),
+        'restart': series.to_restart(file.path for file in commit.diffs),
+        'has': found.has.get(commit.name) if found else None,
     } for commit in (series.queued(found.range) if found
                      else reports.values())]
-
-
-def lines(row: Dict[str, Any]) -> List[str]:
-    return [row['name'] + (f': {row["has"]}' if row['has'] else ''),
-            *textwrap.wrap(row['fault'], 79, initial_indent='    ',
-                           subsequent_indent='    '),
-            '    {topic}, +{added} -{removed} lines, Neutron {releases}, '
-            'needs {0}'.format(' and '.join(row['needs']) or 'no other',
-                               **row)]

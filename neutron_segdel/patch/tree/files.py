@@ -1,49 +1,46 @@
 """A Neutron tree on disk, with changes that are held in memory."""
 
+import copy
 import pathlib
 from typing import Dict
 from typing import Iterable
 from typing import Optional
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import diff
+from neutron_segdel.patch.commits import diff
 
-# Packages ship without these folders, so their part of a diff is optional.
-OPTIONAL_FOLDERS = ('neutron/tests/unit/', 'releasenotes/')
 # By path. None stands for a file that is not there.
 Texts = Dict[str, Optional[str]]
 
 
-def is_optional(path: str) -> bool:
-    return path.startswith(OPTIONAL_FOLDERS)
-
-
 class Tree:
-    """Immutable: ``apply`` and ``with_files`` return a new Tree."""
+    """Immutable: it reads a file once, and a change gives a new Tree."""
 
     def __init__(self, root: pathlib.Path) -> None:
         self.root = root
         self.files: Texts = {}
+        self._on_disk: Texts = {}
 
     def read(self, path: str) -> Optional[str]:
-        if path in self.files:
-            return self.files[path]
-        try:
-            content = (self.root / path).read_bytes()
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise errors.SegdelError(
-                f'cannot read {self.root / path}: {error.strerror}; check '
-                'the path and its permissions') from error
-        return content.decode('utf-8', 'surrogateescape')
+        if path not in self.files and path not in self._on_disk:
+            try:
+                self._on_disk[path] = (self.root / path).read_bytes().decode(
+                    'utf-8', 'surrogateescape')
+            except FileNotFoundError:
+                self._on_disk[path] = None
+            except OSError as error:
+                raise errors.SegdelError(
+                    f'cannot read {self.root / path}: {error.strerror}; check '
+                    'the path and its permissions') from error
+        return self.files.get(path, self._on_disk.get(path))
 
     def ships(self, path: str) -> bool:
-        return all((self.root / folder).is_dir() for folder in OPTIONAL_FOLDERS
+        return all((self.root / folder).is_dir()
+                   for folder in diff.OPTIONAL_FOLDERS
                    if path.startswith(folder))
 
     def with_files(self, texts: Texts) -> 'Tree':
-        tree = Tree(self.root)
+        tree = copy.copy(self)
         tree.files = {**self.files, **texts}
         return tree
 

@@ -16,7 +16,7 @@ from typing import List
 from typing import Optional
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.tree import files
 
 LOCK_DEADLINE = 300
 
@@ -43,7 +43,7 @@ def locked(root: pathlib.Path) -> Iterator[None]:
         os.close(folder)
 
 
-def replace(root: pathlib.Path, texts: trees.Texts, around: Iterable[str] = (),
+def replace(root: pathlib.Path, texts: files.Texts, around: Iterable[str] = (),
             model: Optional[pathlib.Path] = None) -> None:
     """An error undoes all. SIGKILL leaves each file old or new.
 

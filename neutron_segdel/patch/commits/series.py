@@ -1,9 +1,8 @@
-"""The commits: today's in the queue, and every earlier text in the archive."""
+"""Today's commits, from the queue."""
 
 import functools
 import hashlib
 import pathlib
-import re
 from typing import Iterable
 from typing import List
 from typing import NamedTuple
@@ -11,15 +10,12 @@ from typing import Set
 from typing import Tuple
 
 from neutron_segdel.console import errors
-from neutron_segdel.patch import diff
-from neutron_segdel.patch import message
-from neutron_segdel.patch import ranges
-from neutron_segdel.patch import topics
-from neutron_segdel.patch import tree as trees
+from neutron_segdel.patch.commits import diff
+from neutron_segdel.patch.commits import message
+from neutron_segdel.patch.commits import ranges
+from neutron_segdel.patch.commits import topics
 
-QUEUE = pathlib.Path(__file__).parent / 'queue'
-ARCHIVE = QUEUE.with_name('archive')
-LOG = ARCHIVE / 'log'
+QUEUE = ranges.QUEUE
 UNFIX = QUEUE / 'unfix.patch'
 
 
@@ -30,8 +26,17 @@ class Commit(NamedTuple):
     diffs: Tuple[diff.FileDiff, ...]
     # Of its diffs alone, as its message does not reach a tree.
     digest: str
-    # The lines that it adds and removes, outside tests and notes.
-    size: Tuple[int, int]
+
+    @property
+    def code(self) -> List[diff.FileDiff]:
+        """Its diffs, without those of tests and release notes."""
+        return [file for file in self.diffs if not diff.is_optional(file.path)]
+
+    @property
+    def size(self) -> Tuple[int, int]:
+        """The lines of code that it adds and removes."""
+        marks = ''.join(h.marks for file in self.code for h in file.hunks)
+        return marks.count('+'), marks.count('-')
 
 
 @functools.lru_cache(maxsize=None)
@@ -42,29 +47,17 @@ def load(path: pathlib.Path) -> Commit:
         return Commit(topics.UNFIX if path == UNFIX else path.parent.name,
                       path.stem.replace(f'-{digest}', ''),
                       header.partition('] ')[2] + '\n',
-                      tuple(diff.parse(body)), digest, _size(body))
+                      tuple(diff.parse(body)), digest)
     except (OSError, ValueError) as error:
         raise errors.SegdelError(
             f'cannot use {path}: {error}. Restore it from git, or export it '
             'again with tools/queue') from error
 
 
-def _size(body: str) -> Tuple[int, int]:
-    marks = [mark for text in body.split('diff --git a/')
-             if not trees.is_optional(text)
-             for mark in re.findall(r'(?m)^(?!--- |\+\+\+ )[-+]', text)]
-    return marks.count('+'), marks.count('-')
-
-
-def _rows(path: pathlib.Path) -> List[List[str]]:
-    return [line.split() for line in path.read_text('utf-8').splitlines()
-            if line and not line.startswith('#')]
-
-
 @functools.lru_cache(maxsize=None)
 def patch_files(of: ranges.Range) -> List[pathlib.Path]:
-    return [(QUEUE / of.name / name).resolve()
-            for name, in _rows(QUEUE / of.name / 'series')]
+    return [(QUEUE / of.name / name).resolve() for name in
+            (QUEUE / of.name / 'series').read_text('utf-8').split()]
 
 
 def queued(of: ranges.Range, *only: str) -> List[Commit]:
@@ -88,20 +81,8 @@ def with_needs(commits: List[Commit], names: Iterable[str]) -> List[Commit]:
     return [commit for commit in commits if commit.name in wanted]
 
 
-def digests(name: str) -> List[str]:
-    """Of today's series for a range, or for "unfix"."""
-    if name == topics.UNFIX:
-        return [load(UNFIX).digest]
-    return [commit.digest for commit in queued(ranges.BY_NAME[name])]
-
-
-@functools.lru_cache(maxsize=None)
-def history(name: str) -> List[List[str]]:
-    """The digests of each series that a range has had, oldest first."""
-    return [rest for each, *rest in _rows(LOG) if each == name]
-
-
-@functools.lru_cache(maxsize=None)
-def known() -> List[Commit]:
-    return [load(path) for path in (UNFIX, *sorted(QUEUE.glob('*/*/*.patch')),
-                                    *sorted(ARCHIVE.glob('*/*.patch')))]
+def to_restart(paths: Iterable[str]) -> List[str]:
+    """What runs the files, in the order in which to restart it."""
+    return sorted({'dhcp-agents' if path.startswith('neutron/agent/')
+                   else 'servers' for path in paths
+                   if not diff.is_optional(path)}, reverse=True)

@@ -1,0 +1,1 @@
+"""Read the queue and the archive. This knows of no Neutron tree."""

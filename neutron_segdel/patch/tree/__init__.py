@@ -1,0 +1,1 @@
+"""Inspect a Neutron tree, plan a change to it, and write that."""

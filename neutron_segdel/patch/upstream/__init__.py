@@ -1,0 +1,1 @@
+"""Hand the commits on: list, export and report them."""

@@ -1,0 +1,1 @@
+"""Generated Neutron trees, on which the applier must keep its laws."""
