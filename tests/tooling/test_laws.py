@@ -31,6 +31,15 @@ class LawsTest(base.TestCase):
         self.assertIn('held', [laws.judge(version, seed) for seed in
                                range(40 if base.IS_LONG else 4)])
 
+    def test_edit_that_only_an_earlier_version_fits_beside(self):
+        tree = self.checkout('14.4.2')
+        base.edit(tree / 'neutron/plugins/ml2/db.py', 'def subscribe',
+                  '# Local.\ndef subscribe')
+        stock = base.snapshot(tree)
+        self.gnu_patch(tree, base.archived('stein-6f'))
+        self.said('revert', tree)
+        self.assertEqual(stock, base.snapshot(tree))
+
     def test_commit_that_removes_a_mark_of_the_range(self):
         tree = self.checkout('25.2.3')
         base.edit(tree / AGENT, 'dhcp_ready_ports_loop', 'renamed')

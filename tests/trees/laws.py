@@ -138,8 +138,9 @@ def _check_action(root, case, before, reverted):
     answer, texts = segdel(root, *case.action), read(root)
     if answer['exit_status']:
         require(texts == case.texts, 'a refusal has changed the tree')
-        require(case.edit or not all(
-            topic['fits'] for topic in before['topics'].values()),
+        # An earlier version of another topic may be in the way of --only.
+        require(case.edit or '--only' in case.action and not case.is_today or
+                not all(topic['fits'] for topic in before['topics'].values()),
             f'it is refused: {answer["error"]}')
         return 'refused'
     after = segdel(root, 'status')

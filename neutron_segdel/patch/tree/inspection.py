@@ -42,14 +42,14 @@ class Inspection:
         # None if its guard is not one that was released.
         self.upstream_fix = (marks.GUARD_COMMIT in self.upstream or
                              marks.has_upstream_fix(self.stock))
-        undone = {name: self._take_off(name, tree) for name in topics.ALL}
-        self.edited = set().union(*(paths for _, paths in undone.values()))
+        edited = {name: self._undoer(name).edited(tree) for name in topics.ALL}
+        self.edited = set().union(*edited.values())
         # By a commit's name: "yes", "no", "changed" or "upstream".
         self.has = dict.fromkeys(self.upstream, 'upstream')
         # Those that its release needs, and any other that it has.
         self.topics: Dict[str, Topic] = {}
         for name in topics.ALL:
-            self._add_topic(name, *undone[name])
+            self._add_topic(name, edited[name])
         self.state = self._state()
 
     def without(self, *names: str) -> files.Tree:
@@ -57,7 +57,7 @@ class Inspection:
         tree = self.tree
         for name in (topics.UNFIX, *names):
             if name in names or topics.DELETE in names:
-                tree = self._take_off(name, tree)[0]
+                tree = self._undoer(name).take_off(tree)
         return tree
 
     def obstacles(self, state: str,
@@ -95,9 +95,8 @@ class Inspection:
             if file.path not in left_out and tree.ships(file.path)))
             for commit in commits]
 
-    def _take_off(self, name: str,
-                  tree: files.Tree) -> Tuple[files.Tree, List[str]]:
-        return undo.of(name, self.range, self.upstream).take_off(tree)
+    def _undoer(self, name: str) -> undo.Undoer:
+        return undo.of(name, self.range, self.upstream)
 
     def _state(self) -> str:
         found = {topic.state for topic in self.topics.values()}
@@ -108,9 +107,8 @@ class Inspection:
             return states.OUTDATED
         return states.PATCHED if found == {states.PATCHED} else states.PARTIAL
 
-    def _add_topic(self, name: str, base: files.Tree,
-                   edited: List[str]) -> None:
-        misfit = None
+    def _add_topic(self, name: str, edited: List[str]) -> None:
+        base, misfit = self._undoer(name).take_off(self.tree), None
         commits = [commit for commit in series.queued(self.range, name)
                    if commit.name not in self.upstream]
         try:

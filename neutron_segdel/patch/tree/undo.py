@@ -21,8 +21,6 @@ from neutron_segdel.patch.commits import topics
 from neutron_segdel.patch.tree import files
 
 Diffs = Tuple[diff.FileDiff, ...]
-# A file's text, and the diffs that came off to give it.
-_Unwound = Tuple[Optional[str], Diffs]
 
 
 class Undoer:
@@ -49,52 +47,56 @@ class Undoer:
                     chain = tuple(file for file in diffs if file.path == path)
                     self._chains.setdefault(path, {})[chain] = None
 
-    def take_off(self, tree: files.Tree) -> Tuple[files.Tree, List[str]]:
-        """Also return the files in which the topic's lines were edited."""
-        texts: files.Texts = {}
-        taken: Set[diff.FileDiff] = set()
-        for path, chains in self._chains.items():
-            texts[path], diffs = _undo_file(tree.read(path), tuple(chains))
-            # A file that we added outlives the release that it was for.
-            taken.update(diffs if texts[path] else ())
-        base = tree.with_files(texts)
-        edited = {file.path for file in self._own if shows_in(base, file)}
-        return base, sorted(edited | self._stranded(base, taken))
+    def take_off(self, tree: files.Tree) -> files.Tree:
+        return tree.with_files({path: _undo_file(tree.read(path), (*chains,))
+                                for path, chains in self._chains.items()})
 
-    def _stranded(self, base: files.Tree,
-                  taken: Set[diff.FileDiff]) -> Set[str]:
-        """Prove the undoing: a commit that came off must go on again."""
-        stranded = set()
-        for commit in max(self._series, key=lambda commits: sum(
-                file in taken for each in commits for file in each.code)):
+    def edited(self, tree: files.Tree) -> List[str]:
+        """Return the files in which the topic's own lines were edited."""
+        base = self.take_off(tree)
+        edited = {file.path for file in self._own if shows_in(base, file)}
+        # A file that we added outlives the release that it was for.
+        undone = list(filter(base.read, base.changes_from(tree)))
+
+        def came_off(commits: List[series.Commit]) -> Set[diff.FileDiff]:
+            code = [file for commit in commits for file in commit.code]
+            results = {path: _unwind(tree.read(path), tuple(
+                f for f in code if f.path == path)) for path in undone}
+            return {file for path, (text, taken) in results.items()
+                    for file in taken if text == base.read(path)}
+
+        # Prove the undoing: a commit that came off must go on again, whole.
+        used = max(self._series, key=lambda commits: len(
+            {file.path for file in came_off(commits)}))
+        taken, again = came_off(used), base
+        for commit in used:
             for file in commit.code:
                 try:
-                    base = base.apply([file])
+                    again = again.apply([file])
                 except diff.Mismatch:
                     if taken.intersection(commit.code):
-                        stranded.add(file.path)
-        return stranded
+                        edited.add(file.path)
+        return sorted(edited)
 
 
 of = functools.lru_cache(maxsize=None)(Undoer)
 
 
 @functools.lru_cache(maxsize=512)
-def _undo_file(text: Optional[str], chains: Tuple[Diffs, ...]) -> _Unwound:
+def _undo_file(text: Optional[str],
+               chains: Tuple[Diffs, ...]) -> Optional[str]:
     """The series that was used is the one that leaves the least of ours."""
     ours = set().union(*map(_added_lines, set().union(*chains)))
-    best, taken = min(
-        (_unwind(text, chain) for chain in chains),
-        key=lambda each: (len(ours & _lines(each[0] or '')), not each[1]))
-    if len(best or '') >= len(text or ''):
-        return best, taken
+    best = min((_unwind(text, chain)[0] for chain in chains), key=lambda each:
+               (len(ours & _lines(each or '')), each == text))
     # It may have commits of several versions, or one of them twice.
-    rest, more = _undo_file(best, chains)
-    return rest, taken + more
+    is_shorter = len(best or '') < len(text or '')
+    return _undo_file(best, chains) if is_shorter else best
 
 
-def _unwind(text: Optional[str], chain: Diffs) -> _Unwound:
-    """Take off whatever comes off cleanly, the last diff first."""
+@functools.lru_cache(maxsize=2048)
+def _unwind(text: Optional[str], chain: Diffs) -> Tuple[Optional[str], Diffs]:
+    """Take off whatever comes off cleanly. Also return those diffs."""
     taken: Diffs = ()
     for file in reversed(chain):
         with contextlib.suppress(diff.Mismatch):
