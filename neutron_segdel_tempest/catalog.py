@@ -19,8 +19,8 @@ class Need:
 
 
 STRICT = Need(lambda conf: conf.segdel.strict,
-              '[segdel] strict is off: no upstream release keeps all of the '
-              'strict rules')
+              '[segdel] strict is off, and only patched Neutron keeps this '
+              'rule')
 IPV6 = Need(lambda conf: conf.network_feature_enabled.ipv6,
             '[network-feature-enabled] ipv6 is off')
 ROUTED = Need(lambda conf: conf.segdel.routed_ipv4 or IPV6.is_met(conf),
@@ -36,9 +36,9 @@ SRIOV = Need(lambda conf: conf.segdel.sriov, '[segdel] sriov is off')
 TWO_HOSTS = Need(lambda conf: conf.segdel.single_host_physnets,
                  '[segdel] single_host_physnets is empty')
 _DHCP_AGENT = Need(
-    lambda conf: getattr(conf.segdel, 'backend', '') != 'ovn',
+    lambda conf: conf.segdel.backend != 'ovn',
     'OVN serves DHCP itself, with no port that is bound to the segment')
-_PLACEMENT = Need(lambda conf: getattr(conf.segdel, 'nova', False),
+_PLACEMENT = Need(lambda conf: conf.segdel.nova,
                   'there is no Placement: [segdel] nova is off')
 _ROUTED_IPV4 = Need(lambda conf: conf.segdel.routed_ipv4,
                     '[segdel] routed_ipv4 is off')
@@ -55,7 +55,7 @@ class Scenario:
     rule: str = ''
 
     def skip_reason(self, conf: Any) -> str | None:
-        if self.rule not in (getattr(conf.segdel, 'rules', ()) or RULES):
+        if self.rule not in (conf.segdel.rules or RULES):
             return f'[segdel] rules lacks {self.rule}'
         strict = [STRICT] if self.rule in STRICT_RULES else []
         return next((need.skip_reason for need in (*strict, *self.needs)
@@ -63,7 +63,7 @@ class Scenario:
 
 
 def _race(*needs: Need, networks: int = 1) -> Scenario:
-    """One that deletes a subnet and at once its segment, for some rounds."""
+    """Describe a scenario that deletes a subnet and at once its segment."""
     return Scenario(needs, _DHCP_AGENT, networks, has_rounds=True)
 
 

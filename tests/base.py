@@ -40,7 +40,7 @@ def every(stride, cases):
 
 
 def long_only(test):
-    """Not a skip: without --long, it is no part of the run."""
+    """Leave a test out, not merely skipped, unless the run has --long."""
     return test if IS_LONG else None
 
 
@@ -53,7 +53,7 @@ def git_environment():
 
 
 def snapshot(root):
-    """Of checksums, as a failure that quoted the files would crash stestr."""
+    """Return each file's checksum and mode. Whole files would crash stestr."""
     return {str(path.relative_to(root)): (zlib.crc32(path.read_bytes()),
                                           path.stat().st_mode)
             for path in root.rglob('*')
@@ -78,7 +78,7 @@ def edit(path, old, new='edited'):
 
 
 def source_release():
-    """One that has no lock in the lab, and runs on Debian 12 and 13."""
+    """Fetch a source release with no lock that runs on Debian 12 and 13."""
     return pypi_trees.fetch_source('28.0.2')
 
 
@@ -126,7 +126,7 @@ class TestCase(testtools.TestCase):
             self.skipTest(str(missing))
 
     def checkout(self, version, name='tree', state=states.STOCK):
-        """Unlike a package, it has a folder for release notes."""
+        """Return a tree in that state, with a folder for release notes."""
         tree = self.neutron_tree(version, name)
         (tree / 'releasenotes/notes').mkdir(parents=True)
         patch_texts.write(tree, state)
@@ -138,7 +138,7 @@ class TestCase(testtools.TestCase):
                       '-i', path, cwd=tree, umask=0o022)
 
     def neutron_tree(self, version, name='site packages'):
-        """The part of a PyPI release that the patch or the plugin reads."""
+        """Copy the files of a PyPI release that the patch or plugin reads."""
         release, root = pypi_trees.fetch(version), self.tmp / name
         paths = {
             *_patched_paths(),

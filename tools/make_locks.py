@@ -13,18 +13,13 @@ from neutron_segdel.lab.sources import releases
 
 CHECKOUT = pathlib.Path(__file__).parents[1]
 TODAY = '2026-12-01'
-# Tempita 0.5 needs use_2to3, which setuptools has dropped.
-OLD = ['tempita==0.6.0']
 UNDATED = ('neutron', 'setuptools', 'tempita', 'wheel')
 
 # Dependencies are dated at the series' first release: later ones break it.
 RECIPES = {
-    'neutron-14.4.2': ('2019-10-20', ['neutron==14.4.2', *OLD]),
-    'neutron-16.0.0': ('2020-05-20', ['neutron==16.0.0', *OLD]),
-    'neutron-25.2.3': ('2024-10-03', ['neutron==25.2.3', 'setuptools<76']),
-    # It imports eventlet and pyroute2 without requiring them.
-    'neutron-29.0.0': ('2026-10-05', ['neutron==29.0.0', 'eventlet',
-                                      'pyroute2==0.8.1', 'gunicorn']),
+    **{each.environment.name: (
+        each.locked_on, [f'neutron=={each.version}', *each.extra_requirements])
+       for each in releases.RELEASES.values()},
     'keystone-30.0.0': ('2026-10-05', ['keystone==30.0.0', 'gunicorn']),
     'heat-27.0.1': (TODAY, ['openstack-heat==27.0.1', 'gunicorn']),
     'nova-34.0.0': ('2026-10-05', ['nova==34.0.0', 'glance==33.0.0',
@@ -33,7 +28,7 @@ RECIPES = {
 TOOL_RECIPES = {'cli': ['setup.cfg'],
                 'quick': ['setup.cfg', 'test-requirements.txt'],
                 'test': ['setup.cfg', 'test-requirements.txt',
-                         'tests/requirements.txt']}
+                         'tests/requirements.txt', 'docs/requirements.txt']}
 
 
 def write_lock(environment: environments.Environment) -> None:
@@ -53,8 +48,8 @@ def write_lock(environment: environments.Environment) -> None:
 
 
 def write_tool_lock(name: str, *sources: str) -> None:
+    """Keep the pins that still fit. To renew all, delete the file first."""
     lock = CHECKOUT / f'tools/locks/{name}.txt'
-    lock.unlink(missing_ok=True)
     environments.uv(
         'pip', 'compile', *(str(CHECKOUT / source) for source in sources),
         '--extra=cli', '--universal', '--python-version=3.11', '--no-header',

@@ -16,7 +16,7 @@ ALL = (states.PATCHED, states.STOCK, 'format-2', 'format-4', 'format-6')
 
 
 def write(root: pathlib.Path, text: str) -> None:
-    """``text`` is one of ALL, or "patched:NAME,NAME" for only some commits."""
+    """Patch a tree with one of ALL, or with "patched:NAME,NAME"."""
     found = inspection.of(root)
     if text in states.MADE:
         result = applier.plan(found, text).result.tree

@@ -18,8 +18,8 @@ UNSEEN = {
         'Compare "ip netns" and "pgrep -a dnsmasq" on each DHCP host with its '
         'networks.',
     'a subnet whose leases stopped when it was given its segment':
-        "It is so if the device_id of its DHCP port lacks the VLAN id, from "
-        'Neutron 22 on.',
+        "From 2023.1 Antelope on, its DHCP port's device_id then lacks the "
+        'VLAN id.',
     'a DHCP port that is bound to the wrong segment':
         'A stock agent has adopted a reserved port. Compare its segment_id in '
         "ml2_port_binding_levels with its subnet's.",

@@ -48,10 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _repair(args: argparse.Namespace, view: views.View,
             found: list[findings.Finding], repaired: list[str]) -> None:
-    """Whatever goes wrong here, the findings stand."""
+    """Restore the lost DHCP ports. A failure leaves the findings valid."""
     lost = [each for each in found if each.cure.repairs]
     if not lost:
-        print('None of this is for --repair, so it has nothing to do.')
+        print('--repair has nothing to do, as it only restores DHCP ports.')
         return
     try:
         print(repair.plan(lost), flush=True)
@@ -73,7 +73,7 @@ def _repair(args: argparse.Namespace, view: views.View,
 
 def _scope(args: argparse.Namespace, login: logins.Login
            ) -> tuple[list[str] | None, findings.Resource | None]:
-    """The networks to read, if not all, and the segment that was named."""
+    """Return the networks to read (None for all), and any named segment."""
     if args.segment is not None:
         segment = snapshot.look_up(login.api, 'segment', args.segment)
         return [segment['network_id']], segment
@@ -97,7 +97,7 @@ def _read_hosts(login: logins.Login) -> cloud_hosts.Hosts:
 
 def _find_damage(view: views.View, ignored: dict[str, int]
                  ) -> tuple[list[findings.Finding], Exception | None]:
-    """Also return a failure to read Nova, which leaves the findings valid."""
+    """Return the findings, and any error that came of reading Nova."""
     def find(some: search.Kinds) -> list[findings.Finding]:
         found = search.find(view, some)
         for each in found:

@@ -70,7 +70,7 @@ def _region_flags() -> list[str]:
 
 
 def mysql(statement: str) -> str:
-    """Only our own text and sql_ids() may be in the statement."""
+    """Return a mysql command. Pass only constants and sql_ids() in it."""
     return f'mysql neutron -e "{statement}"'
 
 

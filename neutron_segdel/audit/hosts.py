@@ -55,9 +55,6 @@ class Binder:
     # As the Open vSwitch agent does with its extension "dhcp".
     serves_dhcp: bool
 
-    def reaches(self, segment: Resource) -> bool:
-        return way_to(segment) in self.ways
-
     @functools.cached_property
     def ways(self) -> set[Way]:
         return {*(('physnet', name) for name in self.physnets),
@@ -82,7 +79,7 @@ def _binder(name: str, agent: Resource) -> Binder:
 
 
 def _device_id(host: str) -> str:
-    """How the device_id of that host's DHCP ports starts."""
+    """Return the prefix of the device_id of a host's DHCP ports."""
     return f'dhcp{uuid.uuid5(uuid.NAMESPACE_DNS, host.partition(".")[0])}'
 
 
@@ -126,7 +123,7 @@ class Hosts:
                 self._dhcp_hosts[way].add(host)
 
     def is_known(self, host: str) -> bool:
-        """Whether it has the agent of a driver that we know."""
+        """Tell whether the host runs the agent of a driver in KNOWN."""
         return bool(self._binders[host])
 
     def reaching(self, segment: Resource) -> set[str]:
@@ -136,26 +133,26 @@ class Hosts:
         return host in self.reaching(segment)
 
     def can_plug(self, host: str, segment: Resource) -> bool:
-        """Whether a live agent there would bind a server's port to it."""
+        """Tell whether a live agent there would bind a server's port to it."""
         return any(binder.alive and KNOWN[binder.driver].plugs_virtual_ports
-                   and binder.reaches(segment)
+                   and way_to(segment) in binder.ways
                    for binder in self._binders[host])
 
     def may_need_dhcp_agent(self, segment: Resource) -> bool:
-        """Whether a host reaches it whose own agent does not serve DHCP."""
+        """Tell whether an L2 agent without "dhcp" reaches the segment."""
         return way_to(segment) in self._need_dhcp_agent
 
     def dhcp_hosts(self, segment: Resource) -> set[str]:
-        """Those with a DHCP agent, and an L2 agent that can plug its port."""
+        """Return the DHCP hosts whose L2 agent reaches the segment."""
         return self._dhcp_hosts[way_to(segment)]
 
     def dhcp_host_of(self, port: Resource) -> str:
-        """The host of its agent, even if it is not bound there."""
+        """Return the host of a DHCP port's agent, bound there or not."""
         return str(self._by_device_id.get(port['device_id'][:40],
                                           port['binding:host_id']))
 
     def dhcp_trouble(self, host: str, segments: Sequence[Resource]) -> str:
-        """Why that host's DHCP agent cannot serve any of them, or ''."""
+        """Return why a host's DHCP agent can serve none of them, or ''."""
         agent = self.dhcp_agents[host]
         if not agent['alive']:
             return 'dead'
@@ -164,12 +161,12 @@ class Hosts:
         return '' if agent['admin_state_up'] else 'disabled'
 
     def serves_many_segments(self, host: str) -> bool:
-        """A patched DHCP agent says that it does."""
+        """Tell whether the host's DHCP agent reports that it is patched."""
         return bool(self.dhcp_agents[host]['configurations'].get(
             'multiple_segments'))
 
     def binder_of(self, port: Resource) -> Binder | str:
-        """What bound the port, or else why its segment cannot be judged."""
+        """Return the agent that bound the port, or why that is unknown."""
         vif_type = port['binding:vif_type']
         # Older releases do not name the drivers.
         names = list(

@@ -52,7 +52,7 @@ class Reader:
         self.hosts = set(self._host_of.values())
 
     def _read_nodes(self) -> dict[str, str]:
-        """By provider. A host's name need not be its hypervisor's."""
+        """Map each compute node's provider to its compute service's host."""
         nodes: dict[str, Resource] = {}
         query = ''
         while True:
@@ -73,7 +73,7 @@ class Reader:
                          f'/resource_providers{path}', key)[key])
 
     def provider(self, segment_id: str) -> Provider | None:
-        """Nova finds it by the segment's id, whatever its name."""
+        """Return a segment's resource provider, found by id as Nova does."""
         try:
             uuids = self._placement(f'/{segment_id}/aggregates', 'aggregates')
         except exceptions.NotFound:
@@ -84,7 +84,7 @@ class Reader:
                                 if each['uuid'] in self._host_of})
 
     def operators_aggregates(self, segment_id: str) -> list[str]:
-        """The names of those that its provider is in, but for Neutron's."""
+        """Name the provider's aggregates that Neutron did not create."""
         provider = self.provider(segment_id)
         return [each['name'] for each in self.aggregates
                 if provider and each['uuid'] in provider.aggregates and
@@ -92,7 +92,7 @@ class Reader:
 
     @functools.cached_property
     def working_hosts(self) -> dict[str, str]:
-        """The availability zone of each compute host that takes servers."""
+        """Map each enabled, live compute host to its availability zone."""
         listed = _get(self._login.compute, COMPUTE_VERSION,
                       '/os-services?binary=nova-compute', 'services')
         return {each['host']: each['zone'] for each in listed['services']
@@ -108,14 +108,14 @@ class Reader:
         return None
 
     def named_aggregates(self) -> dict[str, Resource]:
-        """Those that Neutron has made, by their segment's id."""
+        """Return the aggregates that Neutron created, by segment id."""
         prefix = NAME.format('')
         return {key: each for each in self.aggregates if findings.is_id(
             key := each['name'].removeprefix(prefix)) and key != each['name']}
 
 
 def reader(login: logins.Login) -> Reader | None:
-    """None if the catalog lacks Nova or Placement."""
+    """Connect to Nova and Placement. Return None if either is absent."""
     with contextlib.suppress(exceptions.CatalogException):
         if login.access or login.placement.endpoint_override:
             return Reader(login)
@@ -128,7 +128,7 @@ def _provider(*words: str) -> str:
 
 def removal(key: str, aggregate: Resource,
             provider: Provider | None) -> list[str]:
-    """Placement may be shared, so a provider must be this aggregate's."""
+    """Return the commands that delete an aggregate and its own provider."""
     name = aggregate['name']
     return [
         *(findings.openstack('aggregate', 'remove', 'host', '--', name, host)
@@ -141,7 +141,7 @@ def removal(key: str, aggregate: Resource,
 def completion(key: str, subnets: list[Resource], provider: Provider | None,
                aggregate: Resource | None,
                hosts: Collection[str]) -> list[str]:
-    """These only add. ``aggregate`` is Neutron's own for that segment."""
+    """Return the commands that add a missing provider, aggregate or host."""
     name, commands = NAME.format(key), []
     if not provider:
         # Nova reads no inventory, but Neutron fails on a provider with none.
@@ -169,7 +169,7 @@ def completion(key: str, subnets: list[Resource], provider: Provider | None,
 
 
 def _addresses(subnets: list[Resource]) -> int:
-    """As Neutron counts them: the IPv4 pools, and their gateways."""
+    """Count the addresses as Neutron does: IPv4 pools plus gateways."""
     return sum(bool(subnet['gateway_ip']) + snapshot.pool_size(subnet)
                for subnet in subnets
                if subnet['ip_version'] == 4 and subnet['allocation_pools'])

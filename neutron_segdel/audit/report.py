@@ -10,7 +10,7 @@ from neutron_segdel.console import tables
 
 
 def _commands(found: Sequence[findings.Finding]) -> list[str]:
-    """One chain for each network, which a failed step ends."""
+    """Join each network's commands with &&, so that a failure ends them."""
     by_network: dict[str, dict[str, None]] = collections.defaultdict(dict)
     for each in found:
         by_network[each.network_id].update(dict.fromkeys(each.commands))
@@ -23,7 +23,7 @@ def _commands(found: Sequence[findings.Finding]) -> list[str]:
 
 
 def _section(found: Sequence[findings.Finding]) -> str:
-    """Of findings with one remedy."""
+    """Format the findings that share one remedy: table, text, commands."""
     table = tables.markdown([
         ['Resource', 'Id', 'Name', 'Project', 'Network', 'Certain', 'Detail'],
         *([tables.printable(cell).replace('|', '\\|') for cell in (
@@ -40,7 +40,7 @@ def _count(number: int, noun: str) -> str:
 
 def text(found: Sequence[findings.Finding], view: views.View,
          ignored: Mapping[str, int]) -> str:
-    """Its last line sums it up, with what was not seen."""
+    """Format the report. Its last line sums up, and says what was not seen."""
     sections = collections.defaultdict(list)
     # The repair audits again, so it comes after the other remedies.
     for each in sorted(found, key=lambda one: one.cure.repairs):
@@ -57,6 +57,6 @@ def text(found: Sequence[findings.Finding], view: views.View,
         *(f'Not judged: the segment of {_count(count, "port")}: {why}.'
           for why, count in view.not_judged.most_common()),
         *(f'Did not look at {what}.' for what in view.not_read),
-        'It cannot see every fault; --sql lists those.'])
+        '--sql lists the faults that an audit cannot see.'])
     return '\n'.join([*map(_section, sections.values()),
                       tables.printable(summary)])

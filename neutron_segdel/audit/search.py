@@ -1,4 +1,4 @@
-"""Look for each kind of damage, and drop what turns out to be passing."""
+"""Look for each kind of damage, and drop the transient findings."""
 
 from collections.abc import Collection
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def _again(first: views.View, kinds: Kinds, found: Collection[findings.Finding]
 
 def confirm(first: views.View, kinds: Kinds,
             found: list[findings.Finding]) -> list[findings.Finding]:
-    """Read the findings' networks again, until the agents have had time."""
+    """Re-check the findings until the agents have had time to mend them."""
     started = time.monotonic()
     while found:
         view, found = _again(first, kinds, found)
@@ -46,14 +46,14 @@ def confirm(first: views.View, kinds: Kinds,
             break
         if waited < INTERVAL:
             progress.on_terminal(f'waiting up to {SET_UP_TIME} s, as '
-                                 f'{len(ages)} of the findings may pass')
+                                 f'{len(ages)} findings may be transient')
         time.sleep(INTERVAL)
     return found
 
 
 def confirm_in_nova(first: views.View, kinds: Kinds,
                     found: list[findings.Finding]) -> list[findings.Finding]:
-    """Keep those that are the same in a second, later reading."""
+    """Re-check the findings once, and keep those that have not changed."""
     if not found:
         return []
     progress.on_terminal(f'waiting {REPORT_TIME} s for Neutron to tell Nova')

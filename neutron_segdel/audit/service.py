@@ -1,4 +1,4 @@
-"""What the API shows of each segment's DHCP. Served means seen to be so."""
+"""Work out, from the API, which agents give DHCP to which subnets."""
 
 import collections
 import dataclasses
@@ -11,7 +11,7 @@ Resource = snapshot.Resource
 
 
 def segmentation_id(port: Resource) -> str:
-    """From Neutron 22 on, a routed segment's DHCP port is named after it."""
+    """Return the segmentation id that ends a DHCP port's device_id, or ''."""
     return str(port['device_id']).partition(f'{port["network_id"]}-')[2]
 
 
@@ -22,7 +22,7 @@ def is_up(port: Resource) -> bool:
 
 @dataclasses.dataclass(eq=False, repr=False)
 class Service:
-    """The subnets for which an agent makes one port, and who could do so."""
+    """The subnets that share a DHCP port, and the agents that reach them."""
 
     cloud: snapshot.Snapshot
     hosts: cloud_hosts.Hosts
@@ -38,7 +38,7 @@ class Service:
 
     @functools.cached_property
     def troubles(self) -> dict[str, str]:
-        """For each DHCP host that reaches it: why it cannot serve, or ''."""
+        """Map each DHCP host that reaches it to why it cannot serve, or ''."""
         return {host: self.hosts.dhcp_trouble(host, self.segments)
                 for host in sorted(set().union(*map(self.hosts.dhcp_hosts,
                                                     self.segments)))}
@@ -49,14 +49,14 @@ class Service:
 
     @functools.cached_property
     def hosting(self) -> list[str]:
-        """The able hosts whose agent has been given the network."""
+        """Return the working hosts whose agent hosts the network."""
         agents = self.cloud.hosting_agents(self.network_id)
         return [host for host in self.able if agents is None or
                 self.hosts.dhcp_agents[host]['id'] in agents]
 
     @functools.cached_property
     def tended(self) -> list[Resource]:
-        """The ports whose agent works, and hears of the network's changes."""
+        """Return the ports whose agent works, and is notified of changes."""
         # An agent that loses a network has its port reserved, unless that is
         # named after a segment. So only those cost a request.
         return [port for port in self.ports if self.hosts.dhcp_host_of(port) in
@@ -64,12 +64,12 @@ class Service:
 
     @functools.cached_property
     def stuck(self) -> list[Resource]:
-        """Those that their agent cannot make work by itself."""
+        """Return the ports that their agent cannot repair by itself."""
         return [port for port in self.tended if port['admin_state_up'] and (
             not snapshot.is_bound(port) or self.is_incomplete(port))]
 
     def is_incomplete(self, port: Resource) -> bool:
-        """Stock refuses to give a segment's own port another subnet."""
+        """Tell whether a segment's DHCP port lacks one of its subnets."""
         return port['id'] in self._incomplete
 
     @functools.cached_property
@@ -86,7 +86,7 @@ class Service:
                 for port in self.ports for ip in port['fixed_ips']}
 
     def has_a_twin(self, port: Resource) -> bool:
-        """Stock makes one after a subnet is given its segment, and stalls."""
+        """Tell whether the port's host has a second DHCP port here."""
         return self._ports_on[port['binding:host_id']] > 1
 
     @functools.cached_property
@@ -96,7 +96,7 @@ class Service:
 
     @functools.cached_property
     def served_by(self) -> dict[str, set[str]]:
-        """The hosts that serve each subnet, if any does."""
+        """Map each subnet that is served to the hosts that serve it."""
         found = collections.defaultdict(set)
         for port in self.tended:
             host = port['binding:host_id']
@@ -113,18 +113,18 @@ class Service:
                 if is_owed and each['id'] not in self.served_by]
 
     def may_be_served(self, subnet: Resource) -> bool:
-        """Whether some dnsmasq could have an interface on that subnet."""
+        """Tell whether some dnsmasq could have an interface on the subnet."""
         return any(port['admin_state_up'] and snapshot.is_bound(port) and
                    not self.lacks(port, subnet) for port in self.ports)
 
     def may_get_options(self, subnet: Resource) -> bool:
-        """Any dnsmasq gives a SLAAC subnet's, even with no agent behind it."""
+        """Tell whether a leftover dnsmasq may still serve a SLAAC subnet."""
         return (snapshot.has_automatic_addresses(subnet) and
                 self.may_be_served(subnet))
 
     @functools.cached_property
     def full(self) -> list[Resource]:
-        """Those that have no address left for a DHCP port that is new."""
+        """Return the subnets that have no free address for a DHCP port."""
         taken = self.cloud.taken_addresses(self.network_id)
         # An agent gets the addresses of a stuck port again.
         freed = snapshot.count_pool_addresses(self.cloud.subnets, self.stuck)
@@ -135,7 +135,7 @@ class Service:
 
     @functools.cached_property
     def shared_hosts(self) -> list[str]:
-        """Able hosts whose agent has another segment, and serves only one."""
+        """Return the hosts that reach two segments, and can serve one."""
         return [host for host in self.able if any(
             other is not self and host in other.able and (
                 not self.hosts.serves_many_segments(host) or
@@ -179,7 +179,7 @@ def of(cloud: snapshot.Snapshot, hosts: cloud_hosts.Hosts) -> list[Service]:
 
 
 def _is_named_after(port: Resource, service: Service) -> bool:
-    """Before Neutron 22, no port is named after its segment."""
+    """Tell whether the port's device_id could be that segment's."""
     if not (number := segmentation_id(port)):
         return bool(port['fixed_ips']) or not service.subnets[0]['segment_id']
     return number == str(service.segments[0]['segmentation_id'])

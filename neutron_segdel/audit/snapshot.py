@@ -55,12 +55,12 @@ NOT_BOUND = ('unbound', 'binding_failed')
 
 
 def is_bound(port: Resource) -> bool:
-    """With no active binding, a port has no vif_type."""
+    """Tell whether the port has an active binding that has succeeded."""
     return port['binding:vif_type'] not in ('', *NOT_BOUND)
 
 
 def is_dhcp_port(port: Resource) -> bool:
-    """One that an agent has, and that is not reserved for the next."""
+    """Tell whether it is a DHCP port that an agent has, and not reserved."""
     return (port['device_owner'] == DHCP and
             port['device_id'] != RESERVED_DEVICE_ID)
 
@@ -88,7 +88,7 @@ def is_in_a_pool(subnet: Resource, address: str) -> bool:
 def count_pool_addresses(
         subnets: Mapping[str, Resource],
         ports: Iterable[Resource]) -> collections.Counter[str]:
-    """How many addresses of each subnet's pools those ports have."""
+    """Count, by subnet, the pool addresses that those ports have."""
     return collections.Counter(
         key for port in ports for ip in port['fixed_ips']
         if (key := ip['subnet_id']) in subnets and
@@ -101,7 +101,7 @@ def has_automatic_addresses(subnet: Resource) -> bool:
 
 
 class Reader:
-    """Of the whole cloud, or of the given networks."""
+    """Lists the resources of the whole cloud, or of the given networks."""
 
     def __init__(self, api: Any,
                  network_ids: Collection[str] | None = None) -> None:
@@ -122,7 +122,7 @@ class Reader:
 
     def _read(self, kind: str, key: str = '', ids: list[str] | None = None,
               more: Resource | None = None) -> Iterator[Resource]:
-        """Those whose ``key`` is one of ``ids``, or with None, all."""
+        """Yield the resources whose ``key`` is in ``ids``; all, for None."""
         fields = {**FIELDS[kind], **(more or {})}
         filters: list[Resource] = [{}] if ids is None else [
             {key: ids[start:start + IDS_IN_A_REQUEST]}
@@ -137,32 +137,19 @@ class Reader:
                            else item[name] for name, absent in fields.items()}
 
     def read_if_any(self, kind: str) -> list[Resource]:
-        """All of a kind that this Neutron may have no extension for."""
+        """List a kind of resource, or nothing if its extension is absent."""
         with contextlib.suppress(exceptions.NotFound):
             return list(self._read(kind))
         return []
 
-    def ports_of_server(self, server_id: str
-                        ) -> Iterator[tuple[Resource, list[Resource]]]:
-        """Each, and each subport, with the segments that it could bind to."""
-        ports = list(self._read('ports', 'device_id', [server_id], PORT_USES))
-        ports += self._read('ports', 'id', [
-            each['port_id'] for port in ports
-            for each in port['trunk_details'].get('sub_ports', ())])
-        cloud = Snapshot(self._api, {port['network_id'] for port in ports})
-        for port in ports:
-            homes = {each['segment_id'] for each in cloud.subnets_of(port)}
-            yield port, [each for each in cloud.segments[port['network_id']]
-                         if homes <= {'', each['id']}]
-
     @functools.cached_property
     def can_change_segmentation_id(self) -> bool:
-        """That came with Neutron 15, as did this extension."""
+        """Detect Train (Neutron 15) by an extension that came with it."""
         return any(each['alias'] == 'subnetpool-prefix-ops'
                    for each in self._api.list_extensions()['extensions'])
 
     def _hosting_agents(self, network_id: str) -> set[str] | None:
-        """Their ids. With no scheduler, every agent hosts it: None."""
+        """Return its DHCP agents' ids, or None if there is no scheduler."""
         with contextlib.suppress(exceptions.NotFound):
             return {agent['id'] for agent in self._api.list_resources(
                 f'/networks/{network_id}/dhcp-agents')['agents']}
@@ -174,7 +161,7 @@ def changed_at(resource: Resource) -> datetime.datetime:
 
 
 def look_up(api: Any, kind: str, typed: str) -> Resource:
-    """A network or a segment, by its id or by a name that only it has."""
+    """Find a network or a segment by its id, or by a unique name."""
     text, found = typed.strip(), list[Resource]()
     for field, value in (('id', text.lower()), ('name', text)) if text else ():
         found = found or api.list_resources(
@@ -202,10 +189,11 @@ class Snapshot(Reader):
             self.segments.get(segment['network_id'], unseen).append(segment)
         self._require_all_networks(unseen)
         self._have_all_ports: set[str] = set()
+        self._of_network = functools.cache(lambda key: Snapshot(api, [key]))
         self._taken: dict[str, collections.Counter[str]] = {}
 
     def _require_all_networks(self, unseen: list[Resource]) -> None:
-        """``unseen`` are segments whose networks were not in their list."""
+        """Raise if the login sees a segment, but not its network."""
         hidden = {each['network_id'] for each in unseen}
         hidden -= {each['id'] for each in self._read('networks', 'id',
                                                      sorted(hidden))}
@@ -217,7 +205,7 @@ class Snapshot(Reader):
                 'an admin')
 
     def static_segments(self, network: Resource) -> list[Resource]:
-        """A network does not list the dynamic segments that drivers add."""
+        """Return the segments that it lists, which omits dynamic ones."""
         listed = {tuple(each.get(name) or None for name in _PROVIDER)
                   for each in network['segments'] or [network]}
         return [each for each in self.segments[network['id']] if tuple(
@@ -226,7 +214,7 @@ class Snapshot(Reader):
 
     @functools.cached_property
     def ports(self) -> dict[str, list[Resource]]:
-        """By network. Of a tunnel network, only the DHCP ports matter."""
+        """Read the ports, by network. Of a tunnel network, only DHCP's."""
         whole = self._have_all_ports
         whole.update(key for key, segments in self.segments.items()
                      if not segments or not self.is_whole or
@@ -245,7 +233,7 @@ class Snapshot(Reader):
         return found
 
     def all_ports(self, network_id: str) -> list[Resource]:
-        """A tunnel network's are read only if a finding needs them."""
+        """Return all of a network's ports, reading a tunnel network's now."""
         if network_id not in self.ports or (
                 network_id not in self._have_all_ports):
             self._have_all_ports.add(network_id)
@@ -253,8 +241,21 @@ class Snapshot(Reader):
                 self._read('ports', 'network_id', [network_id]))
         return self.ports[network_id]
 
+    def ports_of_server(self, server_id: str
+                        ) -> Iterator[tuple[Resource, list[Resource]]]:
+        """Yield its ports and subports, with the segments each can bind to."""
+        ports = list(self._read('ports', 'device_id', [server_id], PORT_USES))
+        ports += self._read('ports', 'id', [
+            each['port_id'] for port in ports
+            for each in port['trunk_details'].get('sub_ports', ())])
+        for port in ports:
+            cloud = self._of_network(port['network_id'])
+            homes = {each['segment_id'] for each in cloud.subnets_of(port)}
+            yield port, [each for each in cloud.segments[port['network_id']]
+                         if homes <= {'', each['id']}]
+
     def taken_addresses(self, network_id: str) -> collections.Counter[str]:
-        """By subnet: those in its pools that no DHCP agent could get."""
+        """Count, by subnet, the pool addresses that DHCP cannot get."""
         if network_id not in self._taken:
             self._taken[network_id] = count_pool_addresses(self.subnets, (
                 port for port in self.all_ports(network_id)
@@ -267,7 +268,7 @@ class Snapshot(Reader):
                 if port['device_owner'] == DHCP and not is_dhcp_port(port)]
 
     def age(self, resource: Resource) -> float:
-        """Seconds since its last change, by the cloud's own clock."""
+        """Return the seconds since its last change, by the cloud's clock."""
         return self._now - changed_at(resource).timestamp()
 
     @functools.cached_property

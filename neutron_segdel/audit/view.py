@@ -15,7 +15,7 @@ class View:
     def __init__(self, login: logins.Login, hosts: cloud_hosts.Hosts,
                  networks: Collection[str] | None = None,
                  suspects: Collection[str] | None = None) -> None:
-        """A second reading has the ids of the first one's ``suspects``."""
+        """Read the cloud. To re-check findings, give their ids as suspects."""
         self.login, self.hosts, self.suspects = login, hosts, suspects
         self.cloud = snapshot.Snapshot(login.api, networks)
         # How many ports' segments could not be judged, for each reason.

@@ -47,7 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--physnet', metavar='NAME',
                         help='default: one that the DHCP or OVN hosts map')
     parser.add_argument('--strict', action='store_true',
-                        help='add the strict rules; for staging clouds')
+                        help='also check the rules that only patched Neutron '
+                             'keeps; for staging clouds')
     parser.add_argument('--dry-run', action='store_true',
                         help='say what would be done, and stop')
     parser.add_argument('--yes', action='store_true', help='do not ask')
@@ -68,7 +69,8 @@ def advice(rule: str, outcome: str) -> str:
     if outcome in outcomes.UNTESTED:
         return 'mend the error shown, and check again'
     if rule == catalog.AUTO_DELETE:
-        return f'{APPLY}, or upgrade to 15.2.0, 16.1.0, 17.0.0 or later'
+        return (f'{APPLY}, or upgrade to Train 15.2.0, Ussuri 16.1.0, '
+                'Victoria or later')
     if rule == 'routed DHCP':
         return f'{APPLY} and DHCP host'
     if rule in catalog.STRICT_RULES:
@@ -85,7 +87,7 @@ def may_go_on(args: argparse.Namespace, plan: str) -> bool:
 
 @contextlib.contextmanager
 def deferred_signals() -> Iterator[list[int]]:
-    """Finish the request in flight, or its network could outlive us."""
+    """Hold back Ctrl-C, so that no request in flight leaves a network."""
     received: list[int] = []
 
     def note(number: int, frame: FrameType | None) -> None:

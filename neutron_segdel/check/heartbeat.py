@@ -62,7 +62,7 @@ def _scopes(login: logins.Login) -> list[dict[str, Any]]:
 
 
 def listen(login: logins.Login) -> tuple[set[str], list[dict[str, Any]]]:
-    """The prefixes of the runs that are alive, and the scopes of the dead."""
+    """Return the running checks' prefixes, and the dead ones' scopes."""
     first = last = _scopes(login)
     deadline = time.monotonic() + PATIENCE
     progress.on_terminal('listening for checks that are still running')

@@ -16,7 +16,7 @@ def new_prefix() -> str:
 
 
 def probe_name(prefix: str) -> str:
-    """In the form that the scenarios give their own networks."""
+    """Return a network name in the form that the scenarios use."""
     return f'{prefix}-segdel-0'
 
 

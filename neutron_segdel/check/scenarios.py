@@ -47,7 +47,7 @@ def _config_file(sections: dict[str, dict[str, Any]]
 
 
 def count_networks(strict: bool) -> int:
-    """How many the scenarios make on a cloud with DHCP agents."""
+    """Count the networks that the scenarios create, with DHCP agents."""
     [rounds] = (int(str(option.default)) for option in plugin_config.OPTIONS
                 if option.name == 'rounds')
     with _config_file(tempest_sections(survey.Layout('any', 1), strict,
@@ -59,7 +59,7 @@ def count_networks(strict: bool) -> int:
 
 def run(sections: dict[str, dict[str, Any]], should_stop: Callable[[], bool],
         login: logins.Login) -> verdict.Results:
-    """Once ``should_stop``, return what is known."""
+    """Run the scenarios until ``should_stop``, and return their results."""
     with _config_file(sections) as config:
         stream = config.with_name('results.subunit')
         os.environ.update(TEMPEST_CONFIG_DIR=str(config.parent),

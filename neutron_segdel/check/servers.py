@@ -18,8 +18,8 @@ QUESTIONS = 60
 REFUSAL = 'The segment is still bound with '
 # Stock gives the number of ports or their ids, never both.
 PATCHED = re.compile(rf'{REFUSAL}\d+ port\(s\): ')
-_UNSEEN = ('Only "segdel patch status" on each host shows the other topics, '
-           'and whether the text is outdated')
+_UNSEEN = ('That shows only the segment-delete commits. For their version, '
+           'and for the others, run "segdel patch status" on each host')
 _RESTART = ('Apply the patch on every controller, and restart its Neutron '
             'servers')
 
@@ -44,8 +44,7 @@ class Census:
                     f'{self.from_patched + self.from_stock} refusals came '
                     'from patched code')
         if self.patched == 'all':
-            return ('Servers patched: all that answered, with some text of '
-                    f'the topic delete; {evidence}. {_UNSEEN}.')
+            return f'Servers patched: all; {evidence}. {_UNSEEN}.'
         said = (self.problem if self.patched == 'unknown'
                 else f'{evidence}. {_RESTART}')
         return f'Servers patched: {self.patched}; {said}.'
@@ -56,7 +55,7 @@ NOT_ASKED = Census(problem='they were not asked')
 
 def ask(login: logins.Login, layout: survey.Layout, name: str,
         should_stop: Callable[[], bool]) -> Census:
-    """Leaves a network of that name for the caller to remove."""
+    """Count the patched refusals. The caller deletes the network ``name``."""
     if should_stop():
         return NOT_ASKED
     answers: list[bool] = []
@@ -75,7 +74,7 @@ def ask(login: logins.Login, layout: survey.Layout, name: str,
 
 def _blocked_segment(login: logins.Login, layout: survey.Layout,
                      name: str) -> str:
-    """With no subnet, there is no DHCP port that a refusal could destroy."""
+    """Create a segment with a bound port, and no DHCP port to destroy."""
     mapped = (hosts.physnets_by_chassis if layout.backend == 'ovn'
               else hosts.physnets_by_dhcp_host)(cloud_agents.read(login))
     host = min((host for host, physnets in mapped.items()

@@ -20,7 +20,7 @@ class Layout:
 
 
 def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
-    """Those that the most DHCP hosts map come first, then OVN's."""
+    """List the physnets: those that most DHCP hosts map first, then OVN's."""
     agents = cloud_agents.read(login)
     mapped = [hosts.physnets_by_dhcp_host(agents),
               hosts.physnets_by_chassis(agents)]
@@ -43,14 +43,14 @@ def candidate_physnets(login: logins.Login, chosen: str | None) -> list[str]:
 
 
 def backend_of(login: logins.Login, physnet: str) -> str:
-    """A DHCP agent's ports count only where an L2 agent binds them."""
+    """Return "agents" if a DHCP host's L2 agent maps it, and else "ovn"."""
     mapped = hosts.physnets_by_dhcp_host(login.api.list_agents()['agents'])
     return ('agents' if any(physnet in found for found in mapped.values())
             else 'ovn')
 
 
 def probe(login: logins.Login, physnets: list[str], name: str) -> Layout:
-    """Only making a network shows whether a physnet has a free VLAN id."""
+    """Find a physnet with a free VLAN id, by creating a network on each."""
     for physnet in physnets:
         try:
             network = login.api.create_network(name=name, **{

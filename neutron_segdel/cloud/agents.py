@@ -8,7 +8,7 @@ from neutron_segdel_tempest.common import hosts
 
 
 def read(login: logins.Login) -> list[hosts.Agent]:
-    """Raises unless this is an admin, on a Neutron with segments."""
+    """List the agents. Raise unless this is an admin, with segments."""
     aliases = {extension['alias'] for extension in
                login.api.list_extensions()['extensions']}
     if 'segment' not in aliases:
@@ -28,7 +28,7 @@ def read(login: logins.Login) -> list[hosts.Agent]:
 
 
 def _complete(agent: hosts.Agent) -> hosts.Agent:
-    """A null is read as absent. An agent's configurations are free-form."""
+    """Drop the nulls from an agent's free-form configurations."""
     settings = agent.get('configurations') or {}
     return {**agent, 'configurations': {
         key: value for key, value in settings.items() if value is not None}}

@@ -80,7 +80,7 @@ def plain_errors() -> Iterator[None]:
 
 
 def log_in(args: argparse.Namespace, is_audit: bool = False) -> Login:
-    """Only an audit needs one region, and may send a request twice."""
+    """Log in. An audit also needs one region, and retries its reads."""
     cloud = settings.load(args)
     if cloud.config['auth_type'] in ('password', 'v3password'):
         _check_password_login(cloud.get_auth_args())

@@ -39,7 +39,7 @@ class _Clouds(loader.OpenStackConfig):
 
 
 def _refuse_skipped_file(record: logging.LogRecord) -> bool:
-    """The loader only warns of a broken file, and goes on without it."""
+    """Raise for a broken clouds.yaml, which the loader would just skip."""
     if isinstance(record.args, tuple) and record.msg.startswith('Skipping'):
         raise _broken_file(*record.args)
     return False

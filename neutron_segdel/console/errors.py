@@ -30,7 +30,7 @@ def describe(error: Exception) -> str:
 
 
 def could_not_tell(bisect: bool) -> int:
-    """On 125, "git bisect run" skips the commit."""
+    """Return 2, or the 125 on which "git bisect run" skips a commit."""
     return 125 if bisect else COULD_NOT_TELL
 
 
@@ -60,7 +60,7 @@ def exit_status(command: Callable[[], int],
 
 
 def _discard_unwritten_output() -> None:
-    """Or Python would try again at its exit, and change the status to 120."""
+    """Drop what cannot be written, or Python would exit with 120."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
@@ -69,7 +69,7 @@ def _discard_unwritten_output() -> None:
 
 
 def _has_lost_a_reader() -> bool:
-    """A socket's EPIPE looks the same as that of a pipe to "head"."""
+    """Tell an EPIPE on our own output from one on a socket."""
     streams = select.poll()
     for descriptor in (1, 2):
         streams.register(descriptor, 0)

@@ -8,7 +8,7 @@ Sections = Mapping[str, Mapping[str, object]]
 
 
 def new(*layers: str | Sections) -> configparser.ConfigParser:
-    """Ini text or plain values, each layer over those before it."""
+    """Merge ini text or plain values, each layer over those before it."""
     # To oslo.config, [DEFAULT] is a section like any other.
     ini = configparser.ConfigParser(interpolation=None, default_section='')
     for layer in layers:

@@ -10,9 +10,9 @@ from neutron_segdel.console import json_report
 
 def run(parse: Callable[[List[str]], argparse.Namespace], argv: List[str],
         has_json: bool = True) -> int:
-    """A command sets ``args.is_done`` once it has made its change.
+    """Parse the arguments, run the command, and return its exit status.
 
-    A failure to report that change then does not make the status deny it.
+    Once it has set ``args.is_done``, a failure to report that gives status 0.
     """
     args = argparse.Namespace(bisect=False, is_done=False)
 

@@ -13,7 +13,7 @@ def say(text: str) -> None:
 
 
 def on_terminal(text: str) -> None:
-    """For what only someone who is waiting wants, and cron would mail."""
+    """Print a progress line, but only to a terminal, as cron would mail it."""
     if sys.stderr.isatty():
         say(text)
 

@@ -6,14 +6,14 @@ import prettytable
 
 
 def printable(text: str) -> str:
-    """So that a name can neither end its line nor drive the terminal."""
+    """Escape control characters, which could drive the terminal."""
     return text if text.isprintable() else ''.join(
         letter if letter.isprintable()
         else letter.encode('unicode_escape').decode() for letter in text)
 
 
 def markdown(rows: Sequence[Sequence[str]]) -> str:
-    """The first row is the header."""
+    """Format a Markdown table, whose header is the first row."""
     layout = prettytable.PrettyTable(rows[0])
     layout.set_style(prettytable.TableStyle.MARKDOWN)
     layout.align = 'l'

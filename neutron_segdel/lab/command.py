@@ -53,7 +53,7 @@ def add_tree_arguments(parser: argparse.ArgumentParser,
 
 
 def spec_fields(args: argparse.Namespace) -> dict[str, Any]:
-    """What "lab" and "prove" have in common."""
+    """Return the fields of a Spec from the flags of "lab" and "prove"."""
     if not args.tree and (args.constraints or args.env):
         raise errors.SegdelError('--constraints and --env need --tree DIR')
     return {'tree': args.tree or '', 'constraints': args.constraints or '',

@@ -75,12 +75,12 @@ class Lab(supervisor.Processes):
                           *self._settings(name), header=header)
 
     def ready_file(self, service_name: str) -> pathlib.Path:
-        """It exists once that service is up."""
+        """Return the path of a file that exists once that service is up."""
         return self.folder('ready') / service_name
 
     def once_up(self, service_name: str, program: str,
                 modules: Sequence[str] = ()) -> list[supervisor.Argument]:
-        """The words that run a Neutron program once that service is up.
+        """Return a command that runs a Neutron program once a service is up.
 
         Meanwhile it does its imports, and those of ``modules``.
         """

@@ -59,24 +59,24 @@ class Logs:
 
     @functools.cached_property
     def _root(self) -> pathlib.Path:
-        """Only a lab that has logged a traceback is sure to be installed."""
+        """Find the tree only on use, as a lab that failed may have none."""
         return sources.of(self._spec).root
 
     def of_requests(self, message: str) -> str:
-        """The errors of the requests whose ids are in ``message``."""
+        """Format the errors of the requests whose ids are in ``message``."""
         wanted = set(REQUEST_ID.findall(message))
         return '\n'.join(self._describe(
             [entry for entry in self._entries if entry.request_id in wanted],
             set()))
 
     def others(self) -> str:
-        """The first tracebacks that no request has led to."""
+        """Format the first tracebacks that belong to no failed request."""
         return '\n'.join(self._describe(
             [entry for entry in self._entries if START in entry.text],
             set(self._shown))[:OTHERS])
 
     def _describe(self, entries: list[Entry], seen: set[str]) -> list[str]:
-        """An error that is logged at each layer that it passes comes once."""
+        """Format each error once, though each layer logs it again."""
         described = []
         for entry in entries:
             headline = '' if entry.text.startswith(START) else (

@@ -47,14 +47,14 @@ def check(files: Sequence[str]) -> None:
 
 
 def link(files: Sequence[str]) -> None:
-    """Links, so that a restart takes up an edit to the originals."""
+    """Link the files into FOLDER, so that a restart reads them anew."""
     FOLDER.mkdir(parents=True)
     for number, path in enumerate(map(pathlib.Path, files)):
         (FOLDER / f'{number:02}-{path.stem}.conf').symlink_to(path.resolve())
 
 
 def take() -> None:
-    """For whatever is started next. After an error, nothing has changed."""
+    """Copy the files for Neutron to read, if all of them parse."""
     texts = {path: read(path) for path in sorted(FOLDER.glob('[!.]*'))
              if path.suffix in SUFFIXES}
     shutil.rmtree(_COPIES, ignore_errors=True)
@@ -66,5 +66,5 @@ def take() -> None:
 
 
 def files() -> list[pathlib.Path]:
-    """To come after the generated ones, as the last value wins."""
+    """List the copies. Pass them last, as the last value wins."""
     return sorted(_COPIES.glob('*'))

@@ -50,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     part = parser.add_mutually_exclusive_group()
     part.add_argument(
         '--only', metavar='TOPIC', action='append', choices=topics.ALL,
-        help='apply or export this topic alone; repeatable. One of: '
+        help='apply or export only this group of commits; repeatable. One of: '
              + ', '.join(topics.ALL))
     part.add_argument(
         '--commit', metavar='NAME', action='append',

@@ -23,7 +23,7 @@ _RESTART = {
         'agents after the servers.'}
 _SERVERS = ('Restart the Neutron API and RPC servers (neutron-server, or the '
             'WSGI service and neutron-rpc-server) on every controller.')
-_STOCK = {True: "has upstream's fix, but not the strict rules",
+_STOCK = {True: "has upstream's fix for bug 1878632, and none of this patch",
           False: 'affected by bug 1878632',
           None: 'cannot tell whether it is affected by bug 1878632'}
 
@@ -34,9 +34,9 @@ def status_lines(found: inspection.Inspection) -> List[str]:
     said = {
         states.STOCK: _STOCK[found.upstream_fix],
         states.UNFIXED: "upstream's fix is disabled, so bug 1878632 shows",
-        states.PATCHED: f'has {", ".join(found.topics)}, for the range '
-                        f'{found.range.name}',
-    }.get(found.state, f'{has}, for the range {found.range.name}')
+        states.PATCHED: f'has the topics {", ".join(found.topics)}, for '
+                        f'Neutron {found.range.name}',
+    }.get(found.state, f'{has}, for Neutron {found.range.name}')
     lines = obstacles(found, states.PATCHED, found.topics)
     if found.tree.read(marks.GUARD_FILE) is None:
         said, lines = 'Neutron is not installed here', []

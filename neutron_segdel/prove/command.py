@@ -93,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
     if status != errors.HOLDS:
         print('Not proved: see above.')
     elif args.states or args.rules:
-        print('Each state gave what is required of it.')
+        print('Each state of Neutron gave the results that it should.')
     else:
         print('Proved: the bug shows without the patch, and every rule holds '
               'with it.')

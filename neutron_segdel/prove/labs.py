@@ -52,12 +52,12 @@ class Run:
 
 
 def _rules(spec: specs.Spec) -> list[str]:
-    """Those that --rule named."""
+    """Return the rules that --rule has named."""
     return list(filter(None, spec.tempest_options.get('rules', '').split(',')))
 
 
 def count_auto_deletes(scenarios: verdict.Results, log: str) -> None:
-    """Note the rounds that the patch decided, not the DHCP agent's speed."""
+    """Count the rounds in which the patch, not the agent, deleted the port."""
     emptied = set(AUTO_DELETE.findall(log))
     for scenario in scenarios:
         if 'refused' in scenario.counts:
@@ -83,7 +83,7 @@ def _known_results(spec: specs.Spec, logs: pathlib.Path,
 
 
 def _explain(done: Run, logs: pathlib.Path) -> str:
-    """Why a run is not as required, with what Neutron has logged."""
+    """Say why a run has failed, with what Neutron has logged."""
     logged = tracebacks.Logs(done.spec, logs)
     state, rules = done.spec.state, _rules(done.spec)
     why = done.error or verdict.explain([
@@ -96,7 +96,7 @@ def _explain(done: Run, logs: pathlib.Path) -> str:
 
 
 def add_run(spec: specs.Spec, runs: list[Run]) -> None:
-    """However the lab ends, add what is known to ``runs``."""
+    """Run one lab, and add its results to ``runs`` however it ends."""
     logs = launcher.new_log_folder()
     progress.say(f'Neutron {spec.title} ({spec.state}): start, then test')
     error = 'interrupted'

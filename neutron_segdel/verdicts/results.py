@@ -42,7 +42,7 @@ def expected_scenarios(tempest_conf: pathlib.Path) -> list[str]:
 
 
 def _expected(tempest_conf: pathlib.Path) -> dict[str, Result | None]:
-    """With its result where no run is needed: an older plugin may lack it."""
+    """Map each scenario that should run to None, or to its "n/a" result."""
     conf = cfg.ConfigOpts()
     conf.register_opts(config.OPTIONS, config.GROUP.name)
     conf.register_opt(cfg.BoolOpt('ipv6', default=True),
@@ -131,7 +131,7 @@ def _require_version_2(stream: pathlib.Path, beginning: bytes) -> None:
 
 
 def of_test(test: Any) -> Result | None:
-    """The result of one of StreamToDict's tests, if that is a scenario."""
+    """Convert one of StreamToDict's tests, if it is one of our scenarios."""
     match = OUR_TEST.fullmatch(test['id'])
     if not match or match[1] not in catalog.SCENARIOS:
         return None

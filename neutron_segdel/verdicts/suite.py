@@ -29,7 +29,7 @@ class _LazySuite(unittest.TestSuite):
 
 
 def load(tempest_conf: pathlib.Path) -> list[Any]:
-    """The scenarios that this configuration calls for."""
+    """Load the scenarios that this configuration calls for."""
     expected = results.expected_scenarios(tempest_conf)
     folder, top = plugin.SegdelPlugin().load_tests()
     loader = unittest.TestLoader()

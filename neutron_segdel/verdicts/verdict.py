@@ -29,7 +29,7 @@ def _required(state: str, named: Sequence[str]) -> dict[str, str]:
 
 def surprises(results: Results, state: str,
               named: Sequence[str] = ()) -> list[result_types.Result]:
-    """The results that stand between a run and success."""
+    """Return the results that are not what this state requires."""
     def is_fine(result: result_types.Result) -> bool:
         if result.outcome == outcomes.NOT_APPLICABLE:
             return True
@@ -62,7 +62,7 @@ def by_rule(results: Results) -> dict[str, str]:
 
 
 def explain(results: Results, state: str, named: Sequence[str] = ()) -> str:
-    """A paragraph for each surprise."""
+    """Describe each result that is not what this state requires."""
     paragraphs = []
     for result in surprises(results, state, named):
         wanted = _required(state, named).get(result.rule, 'a result')
@@ -73,7 +73,7 @@ def explain(results: Results, state: str, named: Sequence[str] = ()) -> str:
 
 
 def not_applicable(results: Results) -> list[str]:
-    """A line for each reason."""
+    """Return a line for each reason why some scenarios do not apply."""
     names: dict[str, list[str]] = {}
     for result in results:
         if result.outcome == outcomes.NOT_APPLICABLE:

@@ -37,7 +37,7 @@ class Call:
 
     @property
     def is_conclusive(self) -> bool:
-        """Neutron itself answered, and about the request, not its sender."""
+        """Whether Neutron judged the request, and not policy or a proxy."""
         if self.error_type:
             return (self.error_type not in _REFUSALS and
                     self.status not in (401, 403, 413))
@@ -75,13 +75,13 @@ def attempt(request: str, send: Callable[[], Any]) -> Call:
 
 
 def request_id_of(error: BaseException) -> str:
-    """Of the answer that led to an error. Tempest's message leaves it out."""
+    """Return the request id behind an error, which Tempest's message omits."""
     response = getattr(error.__cause__ or error, 'resp', None) or {}
     return str(response.get('x-openstack-request-id', ''))
 
 
 def timeline(*calls: Call) -> str:
-    """The calls in order, with the gap before each. Overlap is negative."""
+    """Format the calls in order, with each gap. An overlap is negative."""
     lines = []
     previous = None
     for call in sorted(calls, key=lambda call: call.started):

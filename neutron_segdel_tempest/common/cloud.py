@@ -37,7 +37,7 @@ def new_name() -> str:
 
 
 def unreported_ip_version() -> int:
-    """IPv6 if the cloud has it: Neutron reports each IPv4 subnet to Nova.
+    """Return 6 if the cloud has IPv6, as Nova hears of each IPv4 subnet.
 
     Reports of subnets that come and go in a race would overtake each other.
     """
@@ -45,7 +45,7 @@ def unreported_ip_version() -> int:
 
 
 def cidrs(cidr: str, prefix_length: int) -> Iterator[str]:
-    """Blocks from a random start, for clouds that refuse overlapping ones."""
+    """Yield blocks from a random start, as some clouds refuse overlaps."""
     pool = ipaddress.ip_network(cidr)
     size = 2 ** (pool.max_prefixlen - prefix_length)
     for index in itertools.count(random.randrange(pool.num_addresses // size)):
@@ -82,7 +82,7 @@ class Cloud(fixtures.Fixture):
                                    CONF.segdel.segment_network_type)
 
     def create_segmented_network(self) -> tuple[Resource, Resource]:
-        """A network, and its one segment that DHCP ports can bind to."""
+        """Create a network, and the segment that DHCP ports can bind to."""
         if not CONF.segdel.network_physnet:
             return self.create_single_segment_network()
         network = self.create_network(CONF.segdel.network_physnet)
@@ -180,12 +180,12 @@ class Cloud(fixtures.Fixture):
                 network['id'], **{'provider:segmentation_id': vlan}))
 
     def only_segment(self, network: Resource) -> Resource:
-        """Make one if it has none."""
+        """Return the network's segment, after creating one if it has none."""
         segments = self.list_segments(network_id=network['id'])
         return segments[0] if segments else self.create_dhcp_segment(network)
 
     def dhcp_segment(self, network: Resource) -> Resource:
-        """Make one if it has none."""
+        """Return its segment on segment_physnet, creating it if need be."""
         segments = self.list_segments(
             network_id=network['id'],
             physical_network=CONF.segdel.segment_physnet)

@@ -14,7 +14,7 @@ _DHCP_MAPPINGS = ('bridge_mappings', 'interface_mappings')
 
 
 def physnets_by_dhcp_host(agents: Iterable[Agent]) -> dict[str, set[str]]:
-    """What each host with a live DHCP agent can bind a DHCP port to."""
+    """Map each host with a live DHCP agent to its L2 agent's physnets."""
     live = [agent for agent in agents if agent['alive']]
     found: dict[str, set[str]] = {
         agent['host']: set() for agent in live
@@ -28,7 +28,7 @@ def physnets_by_dhcp_host(agents: Iterable[Agent]) -> dict[str, set[str]]:
 
 
 def physnets_by_chassis(agents: Iterable[Agent]) -> dict[str, set[str]]:
-    """What each host with a live ovn-controller can bind a port to."""
+    """Map each host with a live ovn-controller to its physnets."""
     return {
         agent['host']: {
             pair.partition(':')[0].strip() for pair in
@@ -38,7 +38,7 @@ def physnets_by_chassis(agents: Iterable[Agent]) -> dict[str, set[str]]:
 
 
 def mapping(agents: Iterable[Agent], physnet: str) -> set[str]:
-    """The hosts that Neutron maps a segment to, even with a dead agent."""
+    """Return the hosts that map a physnet, even if their agent is dead."""
     return {agent['host'] for agent in agents if any(
         physnet in agent['configurations'].get(key, ())
         for key in (*_DHCP_MAPPINGS, 'device_mappings')) or any(
@@ -47,8 +47,8 @@ def mapping(agents: Iterable[Agent], physnet: str) -> set[str]:
 
 
 def dhcp_hosts(agents: Iterable[Agent], options: Any) -> list[str]:
-    """The hosts that may serve the segment. Raises on a wrong layout."""
-    if getattr(options, 'backend', '') == 'ovn':
+    """Return the hosts that may serve the segment; raise on a wrong layout."""
+    if options.backend == 'ovn':
         mapped = physnets_by_chassis(agents)
         remedy = ('No ovn-controller is alive. Start one, or change [segdel] '
                   'backend.')

@@ -24,7 +24,7 @@ Hosts = list[str] | None
 
 
 def _provider(manager: Any, segment_id: str, part: str = '') -> Any:
-    """The segment's resource provider or that part of it, or else None."""
+    """Get a segment's resource provider or a part of it, or else None."""
     try:
         return json.loads(manager.resource_providers_client.get(
             f'resource_providers/{segment_id}{part}', headers=HEADERS)[1])

@@ -17,7 +17,7 @@ class Server(fixtures.Fixture):
     """Once set up, its ``status`` is ACTIVE or ERROR."""
 
     def __init__(self, manager: Any, **network: str) -> None:
-        """``network`` is a port, or the uuid of a network."""
+        """Boot it on ``network``, which is port=ID or uuid=NETWORK_ID."""
         super().__init__()
         self.client, self.network = manager.servers_client, network
 
@@ -34,7 +34,7 @@ class Server(fixtures.Fixture):
         self.fault = built.get('fault', {}).get('message', '')
 
     def delete(self) -> None:
-        """Nova has unbound or deleted its ports when this returns."""
+        """Delete it, and wait until Nova has unbound or deleted its ports."""
         if self._show()['status'] != GONE:
             self.client.delete_server(self.id)
             # With reclaim_instance_interval, it would keep its ports.

@@ -35,7 +35,7 @@ def wait_for(wanted: str, look: Callable[[], State],
 
 def dhcp_ports(cloud: clouds.Cloud,
                subnets: Sequence[clouds.Resource]) -> list[clouds.Resource]:
-    """Those with an address on all of ``subnets``."""
+    """Return the DHCP ports that have an address on all of ``subnets``."""
     subnet_ids = {subnet['id'] for subnet in subnets}
     return [port for port in cloud.list_ports(subnets[0]['network_id'])
             if port['device_owner'] == clouds.DHCP and

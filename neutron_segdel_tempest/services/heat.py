@@ -14,7 +14,7 @@ class StacksClient(once.Client):
         return self._body(201, response, body)
 
     def show_stack(self, name: str, stack_id: str) -> rest_client.ResponseBody:
-        """A deleted stack can still be shown."""
+        """Show a stack, even one that has been deleted."""
         return self._body(200, *self.get(f'stacks/{name}/{stack_id}'))
 
     def delete_stack(self, name: str,

@@ -17,7 +17,7 @@ class NetworkClient(once.Client, network.AgentsClient,
 
     def page(self, uri: str,
              **query: Any) -> tuple[dict[str, Any], dict[str, Any] | None]:
-        """One page, and the query for the next if there is one."""
+        """Return one page, and the query for the next if there is one."""
         page = super().list_resources(uri, **query)
         # Only the query: behind a proxy, the link's host may be wrong.
         return page, next((

@@ -1,6 +1,7 @@
 import configparser
 import shlex
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 
 CHECKOUT = base.CHECKOUT
@@ -21,7 +22,7 @@ class TestCase(base.TestCase):
             self.plugin, status=status,
             env={'PATH': f'{base.SCRIPTS}:/usr/bin:/bin'})
 
-    def stack(self, version='29.0.0', **kwargs):
+    def stack(self, version=NEWEST, **kwargs):
         if not (self.tmp / 'neutron').exists():
             self.neutron_tree(version, 'neutron')
         return self.devstack('stack', **kwargs)

@@ -5,6 +5,7 @@ from neutron_segdel.lab import spec
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import neutron
 from neutron_segdel.lab.services import openvswitch
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.tree import inspection
 from neutron_segdel.patch.tree import marks
@@ -30,7 +31,7 @@ class StackTest(base.TestCase):
     def names(self, folder):
         return sorted(path.name for path in (self.tmp / folder).iterdir())
 
-    @ddt.data('16.0.0', '25.2.3', '29.0.0')
+    @ddt.data('16.0.0', '25.2.3', NEWEST)
     def test_same_ml2_values_as_the_lab(self, version):
         self.stack(version)
         topology = topologies.describe(spec.Spec(version))
@@ -52,8 +53,8 @@ class StackTest(base.TestCase):
         self.assertEqual(version == '25.2.3',
                          'experimental' in self.ini('neutron.conf'))
 
-    @ddt.data(('29.0.0', 'n-api,placement-api', True),
-              ('29.0.0', 'n-api', False),
+    @ddt.data((NEWEST, 'n-api,placement-api', True),
+              (NEWEST, 'n-api', False),
               ('24.2.2', 'n-api,placement-api', False))
     @ddt.unpack
     def test_inventory_scenarios(self, version, more, is_on):
@@ -103,14 +104,14 @@ class StackTest(base.TestCase):
                              self.ini('tempest.conf')['segdel']['strict'])
 
     def test_tree_that_does_not_fit(self):
-        edit(self.neutron_tree('29.0.0', 'neutron') / marks.GUARD_FILE,
+        edit(self.neutron_tree(NEWEST, 'neutron') / marks.GUARD_FILE,
              'ill bound')
         self.assertIn('SEGDEL_NEUTRON_STATE=as-is',
                       self.stack(status=1).stderr)
         self.stack(SEGDEL_NEUTRON_STATE='stock')
 
     def test_drift_stops_only_a_stack_that_runs_that_code(self):
-        edit(self.neutron_tree('29.0.0', 'neutron') / 'neutron/plugins/ml2/'
+        edit(self.neutron_tree(NEWEST, 'neutron') / 'neutron/plugins/ml2/'
              'drivers/ovn/mech_driver/mech_driver.py', 'segment')
         self.stack(localrc='ENABLED_SERVICES+=,n-api,placement-api')
         self.assertEqual('delete dhcp placement', self.state())
@@ -119,7 +120,7 @@ class StackTest(base.TestCase):
 
     @ddt.data('Auto-deleting', 'Removing')
     def test_change_that_has_our_commits_is_tested_as_it_is(self, word):
-        tree = self.neutron_tree('29.0.0', 'neutron')
+        tree = self.neutron_tree(NEWEST, 'neutron')
         patch_texts.write(tree, states.PATCHED)
         module = tree / 'neutron/services/segments/safe_delete.py'
         module.write_text(module.read_text().replace('Auto-deleting', word))
@@ -201,7 +202,7 @@ class StackTest(base.TestCase):
                          tempest.has_option('service_available', 'heat'))
 
     def test_unstack_and_clean_undo_it(self):
-        stock = snapshot(self.neutron_tree('29.0.0', 'neutron'))
+        stock = snapshot(self.neutron_tree(NEWEST, 'neutron'))
         self.stack(SEGDEL_SRIOV_DEVICE_MAPPINGS='physnet1:ens5')
         self.assertEqual(['segdel-sriov-agt'], self.names('running'))
         self.assertEqual('physnet1:ens5', self.ini('segdel_sriov_agent.ini')[

@@ -4,6 +4,7 @@ import sys
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 from tools.bench import resync
 
@@ -37,7 +38,7 @@ class HistoriesTest(base.TestCase):
         self.assertRegex(said, r'# [2-9] compared\n')
 
     @base.long_only
-    @ddt.data('24.2.2', '29.0.0')
+    @ddt.data('24.2.2', NEWEST)
     def test_each_dhcp_set_is_no_worse_than_stock(self, version):
         said = self.play('--each-set=dhcp', f'--neutron={version}', *ALONE)
         self.assertGreater(said.count('# 0 worse than stock\n'), 1)

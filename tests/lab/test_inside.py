@@ -7,6 +7,7 @@ import sys
 
 from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import source as sources
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 from tests.lab.inside import workbench
 from tools.patch_queue import unit_tests
@@ -45,7 +46,7 @@ class InsideTest(base.TestCase):
         self.assertRegex(result.stderr, r'Ran [1-9]\d* tests? in .*\n\nOK\n')
 
     def test_patched_newest_release(self):
-        self.run_inside('--neutron 29.0.0', 'patched')
+        self.run_inside(f'--neutron {NEWEST}', 'patched')
 
     @base.long_only
     def test_lowest_versions(self):
@@ -57,30 +58,30 @@ class InsideTest(base.TestCase):
         environments.uv('venv', str(venv), f'--python={python}')
         environments.uv('pip', 'install', f'--python={venv}',
                         '--resolution=lowest-direct', f'{source}[cli]')
-        self.run_inside('--neutron 29.0.0', 'lowest',
+        self.run_inside(f'--neutron {NEWEST}', 'lowest',
                         LOWEST_ENVIRONMENT=str(venv))
 
     def test_stock_newest_release(self):
-        self.run_inside('--neutron 29.0.0 --state stock', 'stock')
+        self.run_inside(f'--neutron {NEWEST} --state stock', 'stock')
 
     def test_remedies(self):
-        self.run_inside('--neutron 29.0.0 --state stock', 'remedies')
+        self.run_inside(f'--neutron {NEWEST} --state stock', 'remedies')
 
     @base.long_only
     def test_audit_with_other_drivers(self):
         with_ngs = unit_tests.environment(
-            '29.0.0', ['neutron==29.0.0', 'networking-generic-switch'])
-        self.run_inside('--neutron 29.0.0 --state stock', 'drivers',
+            NEWEST, [f'neutron=={NEWEST}', 'networking-generic-switch'])
+        self.run_inside(f'--neutron {NEWEST} --state stock', 'drivers',
                         NGS_ENVIRONMENT=str(with_ngs.path))
 
     def test_unfixed_default_release(self):
         self.run_inside('--state unfixed --with heat', 'unfixed')
 
     def test_ovn(self):
-        self.run_inside('--neutron 29.0.0 --with ovn', 'ovn')
+        self.run_inside(f'--neutron {NEWEST} --with ovn', 'ovn')
 
     def test_nova_heat_and_a_second_host(self):
-        self.run_inside('--neutron 29.0.0 --with nova --with heat '
+        self.run_inside(f'--neutron {NEWEST} --with nova --with heat '
                         '--with second-host --with sriov', 'nova')
 
     def config(self):
@@ -88,7 +89,7 @@ class InsideTest(base.TestCase):
         return self.tmp / 'mine.ini'
 
     def test_galera(self):
-        self.run_inside('--neutron 29.0.0 --with galera', 'galera')
+        self.run_inside(f'--neutron {NEWEST} --with galera', 'galera')
 
     def test_edited_tree_in_the_users_environment(self):
         tree = shutil.copytree(base.source_release(), self.tmp / 'tree')

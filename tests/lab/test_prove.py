@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel_tempest import catalog
 from tests import base
 
@@ -52,7 +53,7 @@ class ProveTest(base.TestCase):
 
     @base.long_only
     def test_ovn_shows_the_bug_without_a_race(self):
-        said = self.segdel('prove', '--neutron=29.0.0', '--with=ovn',
+        said = self.segdel('prove', f'--neutron={NEWEST}', '--with=ovn',
                            '--state=unfixed', '--rule=auto-delete').stdout
         self.assertRegex(said, r'auto-delete +\| bug')
         self.assertRegex(said, 'test_subnet_then_segment, .*: n/a, as OVN')

@@ -9,6 +9,7 @@ import sys
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.commits import ranges
 from neutron_segdel.patch.commits import series
@@ -30,7 +31,7 @@ class RepositoryTest(base.TestCase):
         return self.call('git', *args, cwd=self.tree, env=self.environ,
                          umask=0o022, **kwargs).stdout
 
-    def start(self, version='29.0.0'):
+    def start(self, version=NEWEST):
         self.tree = self.checkout(version)
         for command in ('init -q', 'add .', 'commit -qm stock', 'tag stock'):
             self.git(*command.split())
@@ -79,7 +80,7 @@ class ExportTest(RepositoryTest):
                          [re.findall(r'(?m)^([\w-]+): ', mail.split('---')[0])
                           for mail in (need, named)])
 
-    @ddt.data(*base.sample([each.base for each in ranges.ALL], '29.0.0'))
+    @ddt.data(*base.sample([each.base for each in ranges.ALL], NEWEST))
     def test_commits_add_up_to_the_patch(self, version):
         self.start(version)
         stock = base.snapshot(self.tree)
@@ -194,7 +195,7 @@ class ExportTest(RepositoryTest):
         (f'apply DIR --commit {NAMES}', 'goes with export'))
     @ddt.unpack
     def test_bad_request(self, command, said):
-        words = [self.neutron_tree('29.0.0') if word == 'DIR' else word
+        words = [self.neutron_tree(NEWEST) if word == 'DIR' else word
                  for word in command.split()]
         self.assertIn(said, self.segdel('patch', *words, status=2).stderr)
 
@@ -241,7 +242,7 @@ class RetireTest(RepositoryTest):
     @ddt.idata(base.every(2, [(marks.GUARD_COMMIT, NEW_ID),
                               (NEW_ID, 'pass-over-a-host-without-compute')]))
     def test_one_as_it_is_and_one_reworded(self, names):
-        older = self.checkout('29.0.0', 'older', states.PATCHED)
+        older = self.checkout(NEWEST, 'older', states.PATCHED)
         merges = [self.merge(name, name == NEW_ID) for name in names]
         upstream = base.snapshot(self.tree)
 
@@ -259,7 +260,7 @@ class RetireTest(RepositoryTest):
 
         self.assertRegex(self.patch('status', older), '^patched: ')
         self.patch('revert', older)
-        self.assertEqual(base.snapshot(self.checkout('29.0.0', 'stock')),
+        self.assertEqual(base.snapshot(self.checkout(NEWEST, 'stock')),
                          base.snapshot(older))
 
     def test_what_cannot_be_told_is_not_written(self):

@@ -4,6 +4,7 @@ import shutil
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.commits import series
 from neutron_segdel.patch.commits import topics
@@ -36,7 +37,7 @@ class ExportTest(base.TestCase):
             self.run_in(tree, base.SEGDEL, 'patch', 'export', patched))
         return tree
 
-    @ddt.idata(base.every(3, ['14.4.2', '16.0.0', '25.2.3', '29.0.0']))
+    @ddt.idata(base.every(3, ['14.4.2', '16.0.0', '25.2.3', NEWEST]))
     def test_git_am(self, version):
         tree = self.export(version)
         for command in ('init -q', 'add .', 'commit -qm stock',
@@ -56,7 +57,7 @@ class ExportTest(base.TestCase):
             self.assertLessEqual(len(subject), 50)
             self.assertLessEqual(max(map(len, body)), 72)
 
-    @ddt.data('16.0.0', '29.0.0')
+    @ddt.data('16.0.0', NEWEST)
     def test_patch_needs_no_offset(self, version):
         tree = self.export(version)
         said = self.run_in(tree, 'patch', '-p1', '-i', '../series.mbox')
@@ -64,7 +65,7 @@ class ExportTest(base.TestCase):
         self.assertEqual(self.patched, base.snapshot(tree))
 
     def test_quilt(self):
-        tree = self.export('29.0.0')
+        tree = self.export(NEWEST)
         for command in ('import ../series.mbox', 'push --fuzz=0'):
             self.run_in(tree, 'quilt', *command.split())
         for folder in ('.pc', 'patches'):
@@ -87,7 +88,7 @@ class ExportTest(base.TestCase):
         self.assertEqual(commits, log.count('Signed-off-by: '))
 
     def test_folder_keeps_a_packagers_own_patches(self):
-        tree = self.export('29.0.0')
+        tree = self.export(NEWEST)
         folder = tree / 'patches'
         folder.mkdir()
         (folder / 'own.patch').write_text(
@@ -115,7 +116,7 @@ class ExportTest(base.TestCase):
 
     @ddt.idata(base.sample(topics.ALL, 'dhcp'))
     def test_one_topic(self, topic):
-        tree = self.export('29.0.0')
+        tree = self.export(NEWEST)
         alone = shutil.copytree(tree, self.tmp / 'alone')
         self.segdel('patch', 'apply', alone, '--only', topic)
         self.run_in(tree, 'patch', '-p1', input=self.run_in(

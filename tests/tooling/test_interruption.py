@@ -7,6 +7,7 @@ import sys
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.tree import inspection
 from tests import base
@@ -43,12 +44,12 @@ class InterruptionTest(base.TestCase):
 
     @ddt.data('', '1')
     def test_reader_that_has_gone(self, unbuffered):
-        whole = base.snapshot(self.checkout('29.0.0', 'all', states.PATCHED))
+        whole = base.snapshot(self.checkout(NEWEST, 'all', states.PATCHED))
         for name, command in (
                 ('installed', [base.SEGDEL, 'patch']),
                 ('by path', [sys.executable,
                              base.CHECKOUT / 'neutron_segdel/patch'])):
-            tree = self.checkout('29.0.0', name)
+            tree = self.checkout(NEWEST, name)
             for action in ('apply', 'status', 'export'):
                 self.assertEqual((141, b''), self.unread(
                     *command, action, tree, unbuffered=unbuffered))
@@ -89,11 +90,11 @@ class InterruptionTest(base.TestCase):
                               ('epoxy-31 dhcp-28', states.STOCK)]))
     @ddt.unpack
     def test_rerun_completes_what_sigkill_left(self, diffs, state):
-        wanted = {name: base.snapshot(self.checkout('29.0.0', name, name))
+        wanted = {name: base.snapshot(self.checkout(NEWEST, name, name))
                   for name in (states.STOCK, states.PATCHED)}
         seen = set()
         for step in range(1, 200, 9 if base.IS_LONG else 15):
-            tree = self.checkout('29.0.0', str(step))
+            tree = self.checkout(NEWEST, str(step))
             self.gnu_patch(tree, *map(base.archived, diffs.split()))
             status = subprocess.call([sys.executable, '-c', KILLED_AT, tree,
                                       state, str(step)])

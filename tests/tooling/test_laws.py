@@ -2,6 +2,7 @@
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.commits import ranges
 from neutron_segdel.patch.commits import series
@@ -82,20 +83,20 @@ class LawsTest(base.TestCase):
         ('neutron/objects/ports.py', 'def modify_fields_to_db', 'def edited'))
     @ddt.unpack
     def test_edit_that_keeps_a_small_diff_from_coming_off(self, path, *edit):
-        tree = self.checkout('29.0.0', state=states.PATCHED)
+        tree = self.checkout(NEWEST, state=states.PATCHED)
         base.edit(tree / path, *edit)
         self.assertRegex(self.said('status', tree), '^partial: ')
         self.assert_refused(tree, 'revert', path)
 
     def test_comment_among_our_lines_is_no_earlier_version(self):
-        tree = self.checkout('29.0.0', state=states.PATCHED)
+        tree = self.checkout(NEWEST, state=states.PATCHED)
         line = "            context, [network['id']])[network['id']]\n"
         base.edit(tree / ML2_PLUGIN, line, f'# Local.\n{line}')
         self.assertRegex(self.said('status', tree),
                          f'^partial: .*\n.*{ML2_PLUGIN}')
 
     def test_list_says_no_of_what_was_never_applied(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(NEWEST)
         self.gnu_patch(tree, *(
             path for path in series.patch_files(ranges.MASTER)
             if 'notice-a-change' not in path.name))
@@ -119,6 +120,6 @@ class LawsTest(base.TestCase):
         self.patch(marks, 'merged_upstream', lambda tree: frozenset(
             ['notice-a-change-during-set-up'] * ('per_segment' in
                                                  tree.read(AGENT))))
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(NEWEST)
         self.assertEqual(set(), inspection.of(tree).upstream)
         self.assert_refused(tree, 'apply', f'would not restore {AGENT}')

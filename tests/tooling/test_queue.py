@@ -5,6 +5,7 @@ import sys
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.commits import ranges
 from tests import base
@@ -68,8 +69,8 @@ class RoundTripTest(base.TestCase):
 
     def test_one_line_of_an_early_commit(self):
         self.work = self.tmp / 'new'
-        stock = base.snapshot(self.checkout('29.0.0', 'stock'))
-        earlier = self.checkout('29.0.0', state=states.PATCHED)
+        stock = base.snapshot(self.checkout(NEWEST, 'stock'))
+        earlier = self.checkout(NEWEST, state=states.PATCHED)
         self.queue('import', 'master')
         self.edit_commit(1)
         self.assertIn('not finished',

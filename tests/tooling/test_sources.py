@@ -11,6 +11,7 @@ from neutron_segdel.lab.sources import environments
 from neutron_segdel.lab.sources import metadata as metadata_files
 from neutron_segdel.lab.sources import resolver
 from neutron_segdel.lab.sources import source as sources
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 from tools import pypi_trees
 
@@ -18,7 +19,7 @@ from tools import pypi_trees
 @ddt.ddt
 class TreeTest(base.TestCase):
     def tree(self, name=None, old='', new=''):
-        tree = self.neutron_tree('29.0.0', 'tree')
+        tree = self.neutron_tree(NEWEST, 'tree')
         for file in ('PKG-INFO', 'pyproject.toml', 'requirements.txt',
                      'setup.cfg'):
             shutil.copy2(base.source_release() / file, tree)
@@ -33,7 +34,7 @@ class TreeTest(base.TestCase):
             errors.SegdelError, lambda: sources.Tree(tree, '').ensure()))
 
     @ddt.data(('16.0.0', True, ('unfixed', 'patched')),
-              ('29.0.0', False, ('unfixed', 'stock', 'patched')))
+              (NEWEST, False, ('unfixed', 'stock', 'patched')))
     @ddt.unpack
     def test_features_of_an_installed_tree(self, version, is_old, states):
         source = sources.Tree(str(pypi_trees.fetch(version)), '')
@@ -42,7 +43,7 @@ class TreeTest(base.TestCase):
             (source.has_linuxbridge, source.has_neutron_server, source.states,
              source.metadata.version))
 
-    @ddt.data('etc', 'neutron-29.0.0.data/data/etc/neutron')
+    @ddt.data('etc', f'neutron-{NEWEST}.data/data/etc/neutron')
     def test_api_paste_of_a_checkout_and_of_a_wheel(self, folder):
         tree = self.tree()
         path = pathlib.Path(tree, folder, 'api-paste.ini')

@@ -15,6 +15,8 @@ from neutron_segdel.patch.tree import marks
 from tests import base
 from tools import patch_texts
 
+# The newest that each earlier version of the patch fits.
+RELEASE = '29.0.0'
 EARLIER = [(name, number) for name in ranges.BY_NAME
            for number in range(len(archive.history(name)) - 1)]
 LAST = list(dict(EARLIER).items())
@@ -50,16 +52,16 @@ class UpgradeTest(base.TestCase):
         self.assert_reverts_and_upgrades(tree, version)
 
     def is_as_today(self, tree, version):
-        """A commit may have been recut, with no change to the code."""
+        """Tell whether the tree's code is today's, however it was cut."""
         today = base.snapshot(self.checkout(version, 'today', states.PATCHED))
         return all(today.get(path) == file
                    for path, file in base.snapshot(tree).items()
                    if not diff.is_optional(path))
 
     @ddt.idata(base.every(3, [
-        ('21.2.1', 'train-57'), ('25.2.3', 'train-c8'), ('29.0.0', 'train-c8'),
-        ('29.0.0', 'stein-ef'), ('29.0.0', 'stein-6f'), ('29.0.0', 'dhcp-28'),
-        ('29.0.0', 'train-57 dhcp-28')]))
+        ('21.2.1', 'train-57'), ('25.2.3', 'train-c8'), (RELEASE, 'train-c8'),
+        (RELEASE, 'stein-ef'), (RELEASE, 'stein-6f'), (RELEASE, 'dhcp-28'),
+        (RELEASE, 'train-57 dhcp-28')]))
     @ddt.unpack
     def test_outdated_tree_is_told_how_to_upgrade(self, version, names):
         tree = self.checkout(version)
@@ -72,12 +74,12 @@ class UpgradeTest(base.TestCase):
 
     @ddt.idata(base.sample([1, 4, 13, 17, 20, -1], 4, -1))
     def test_first_commits_of_the_queue(self, count):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(RELEASE)
         self.gnu_patch(tree, *series.patch_files(ranges.MASTER)[:count])
         self.assertRegex(self.said('status', tree), '^partial: ')
-        self.assert_reverts_and_upgrades(tree, '29.0.0')
+        self.assert_reverts_and_upgrades(tree, RELEASE)
 
-    @ddt.data(('16.0.0', '25.2.3'), ('23.1.0', '29.0.0'))
+    @ddt.data(('16.0.0', '25.2.3'), ('23.1.0', RELEASE))
     @ddt.unpack
     def test_package_upgrade_leaves_another_ranges_files(self, old, new):
         tree = self.neutron_tree(old, 'tree')
@@ -102,7 +104,7 @@ class UpgradeTest(base.TestCase):
         self.assert_reverts_and_upgrades(tree, '16.0.0')
 
     def test_edited_dhcp_code_does_not_strand_an_outdated_tree(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(RELEASE)
         base.edit(tree / 'neutron/agent/dhcp/agent.py', 'old_cidrs')
         edited = base.snapshot(tree)
         self.gnu_patch(tree, base.archived('epoxy-1a'))
@@ -113,14 +115,14 @@ class UpgradeTest(base.TestCase):
 
     @ddt.data('pip uninstall', 'git stash')
     def test_added_files_that_are_left(self, by):
-        tree = self.neutron_tree('29.0.0')
+        tree = self.neutron_tree(RELEASE)
         stock = base.snapshot(tree)
         patch_texts.write(tree, states.PATCHED)
         added = base.snapshot(tree).keys() - stock.keys()
         for path in stock:
             (tree / path).unlink()
         if by == 'git stash':
-            self.neutron_tree('29.0.0')
+            self.neutron_tree(RELEASE)
         first, *named = self.said('status', tree).splitlines()
         self.assertRegex(first, '^stock: .*"revert" removes')
         self.assertEqual([f'Left: {tree / path}' for path in sorted(added)],
@@ -130,12 +132,12 @@ class UpgradeTest(base.TestCase):
                          base.snapshot(tree))
 
     def test_tests_installed_later(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(RELEASE)
         (tree / 'neutron/tests').rename(self.tmp / 'later')
         self.said('apply', tree)
         (self.tmp / 'later').rename(tree / 'neutron/tests')
         self.assertRegex(self.said('status', tree), '^patched: .*\n$')
-        self.assert_reverts_and_upgrades(tree, '29.0.0')
+        self.assert_reverts_and_upgrades(tree, RELEASE)
         self.assertFalse((self.tmp / 'revert/neutron/tests/unit/services/'
                           'segments').exists())
 
@@ -149,7 +151,7 @@ class UpgradeTest(base.TestCase):
         self.assertIn(f'name one of {other}, {tree}', said)
 
     def test_dry_run_lists_what_would_change(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(RELEASE)
         before = base.snapshot(tree)
         listed = self.said('apply', '--dry-run', tree).splitlines()[1:]
         self.assertEqual(before, base.snapshot(tree))

@@ -12,6 +12,7 @@ import sys
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.tree import marks
 from tests import base
@@ -42,7 +43,7 @@ class WritingTest(base.TestCase):
         super().setUp()
         if os.geteuid():
             self.skipTest('needs root')
-        self.tree = self.checkout('29.0.0')
+        self.tree = self.checkout(NEWEST)
         self.tmp.chmod(0o755)
         # Another user may be unable to read the checkout and its Python.
         self.applier = ['/usr/bin/python3', shutil.copytree(
@@ -119,5 +120,5 @@ class WritingTest(base.TestCase):
                 list(pool.map(lambda _: self.call(*argv), range(3)))
         self.assertEqual(0, waiting.returncode)
         self.assertEqual(
-            base.snapshot(self.checkout('29.0.0', 'all', states.PATCHED)),
+            base.snapshot(self.checkout(NEWEST, 'all', states.PATCHED)),
             base.snapshot(self.tree))

@@ -44,7 +44,7 @@ class Case:
 
 
 def generate(release, of, seed):
-    """Seed 0 is the bare release, and "apply"."""
+    """Draw a case for a release. Seed 0 is the bare release, and "apply"."""
     draw = random.Random(seed)
     history = archive.history(of.name)
     number = draw.choice([len(history), draw.randint(1, len(history))])

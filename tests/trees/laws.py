@@ -53,7 +53,7 @@ def read(root):
 
 @functools.lru_cache(maxsize=1)
 def release(version):
-    """The files of it that the applier reads, and its range."""
+    """Return the release's files that the applier reads, and its range."""
     root = pypi_trees.fetch(version)
     paths = {*(file.path for commit in archive.known().values()
                for file in commit.diffs),

@@ -4,6 +4,7 @@ import shutil
 import ddt
 
 from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.commits import ranges
 from neutron_segdel.patch.commits import series
@@ -87,7 +88,7 @@ class ApplierTest(base.TestCase):
                 self.assertEqual(own, marks.range_of(edited), line)
 
     def test_edit_costs_only_its_own_topic(self):
-        tree = self.neutron_tree('29.0.0')
+        tree = self.neutron_tree(NEWEST)
         base.edit(tree / 'neutron/agent/dhcp/agent.py', 'new_network = ',
                   'new_network  = ')
         found = inspection.of(tree)
@@ -96,7 +97,7 @@ class ApplierTest(base.TestCase):
             'delete', 'placement', 'ovn')])
 
     def test_any_state_leads_to_any_other(self):
-        tree = self.neutron_tree('29.0.0')
+        tree = self.neutron_tree(NEWEST)
         seen = {}
         for first in states.MADE:
             for second in states.MADE:
@@ -114,12 +115,12 @@ class ApplierTest(base.TestCase):
         self.assertEqual(stock, base.snapshot(tree))
 
     def test_package_without_tests(self):
-        tree = self.neutron_tree('29.0.0')
+        tree = self.neutron_tree(NEWEST)
         shutil.rmtree(tree / 'neutron/tests')
         self.assertRegex(
             self.patch_command('apply', tree / 'neutron').stdout,
-            '^patched: has delete, dhcp, placement, ovn, for the range master'
-            '\nRestart')
+            '^patched: has the topics delete, dhcp, placement, ovn, for '
+            'Neutron master\nRestart')
         self.assertFalse((tree / 'neutron/tests').exists())
         self.assertFalse((tree / 'releasenotes').exists())
 
@@ -159,7 +160,7 @@ class ApplierTest(base.TestCase):
         patch_texts.write(tree, states.PATCHED)
         self.assertEqual(before, cached.read_bytes())
 
-    @ddt.data('16.0.0', '29.0.0')
+    @ddt.data('16.0.0', NEWEST)
     def test_edited_guard_is_refused(self, version):
         tree = self.neutron_tree(version)
         base.edit(tree / marks.GUARD_FILE, 'still bound', 'yet bound')
@@ -167,9 +168,9 @@ class ApplierTest(base.TestCase):
                             marks.GUARD_FILE)
 
     @ddt.data(('16.0.0', MODULE, 'NAMED = 10'),
-              ('29.0.0', MODULE, 'NAMED = 10'),
-              ('29.0.0', base.SEGMENTS_PLUGIN, '_PEER_CHANGE in'),
-              ('29.0.0', 'neutron/plugins/ml2/managers.py', 'lock_segment('))
+              (NEWEST, MODULE, 'NAMED = 10'),
+              (NEWEST, base.SEGMENTS_PLUGIN, '_PEER_CHANGE in'),
+              (NEWEST, 'neutron/plugins/ml2/managers.py', 'lock_segment('))
     @ddt.unpack
     def test_edited_patch_is_refused(self, version, path, text):
         tree = self.checkout(version, state=states.PATCHED)
@@ -179,14 +180,14 @@ class ApplierTest(base.TestCase):
 
     @ddt.data(states.STOCK, states.PATCHED)
     def test_crlf_is_named(self, state):
-        tree = self.checkout('29.0.0', state=state)
+        tree = self.checkout(NEWEST, state=state)
         for path in tree.rglob('*.py'):
             path.write_bytes(path.read_bytes().replace(b'\n', b'\r\n'))
         self.assert_refused(tree, '(stock|partial)', ['apply'], 'CRLF')
 
     def test_older_release_is_refused(self):
         self.assert_refused(self.neutron_tree('13.0.7'), 'stock',
-                            ['apply', 'unfix'], 'no release from 14 on')
+                            ['apply', 'unfix'], 'no released one')
 
     def test_other_folder_is_refused(self):
         self.assertIn('name a Neutron checkout',
@@ -206,7 +207,7 @@ class ApplierTest(base.TestCase):
         self.call(self.old_python('2.7'), '-m', 'compileall', '-q', tree)
 
     def test_edited_unit_test_is_left_alone(self):
-        tree = self.neutron_tree('29.0.0')
+        tree = self.neutron_tree(NEWEST)
         test = tree / 'neutron/tests/unit/agent/dhcp/test_agent.py'
         base.edit(test, "id='sub0'", "id='mine'")
         stock = base.snapshot(tree)

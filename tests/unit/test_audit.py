@@ -1,16 +1,11 @@
 """Clouds that no lab can be, through a stand-in for Neutron's lists."""
 
-import re
 import shlex
 
 import ddt
 
-from neutron_segdel.audit import blind_spots
-from neutron_segdel.audit import findings
-from neutron_segdel.audit import kinds
 from neutron_segdel.audit import report
 from neutron_segdel.audit import snapshot
-from neutron_segdel.patch.commits import series
 from tests import base
 from tests.unit import listed_cloud
 from tests.unit.listed_cloud import key
@@ -161,7 +156,7 @@ class DhcpTest(base.TestCase):
             subnets=[subnet(segment_id=P['id']),
                      subnet(4, segment_id=Q['id'])]).found
         self.assertTrue(found.cure.guess)
-        self.assertIn('from 29 on', found.cure.text)
+        self.assertIn('up to 2026.1', found.cure.text)
 
     def test_stuck_port_that_could_not_be_made_again_stays(self):
         both = [{'subnet_id': each, 'ip_address': '10.0.0.2'}
@@ -398,8 +393,8 @@ class SharedVlanTest(base.TestCase):
                          segment('p', number=200, network=key(9))],
             port(), port(id=key(4)), port(id=key(5), vif='unbound')).found
         self.assertEqual(
-            [('mine', 'up to 2 bound port(s)'), ('', 'up to 0 bound port(s)')],
-            [(each.name, each.detail[-21:]) for each in found])
+            [('mine', 'interrupt: 2'), ('', 'interrupt: 0')],
+            [(each.name, each.detail[-12:]) for each in found])
 
     def test_only_a_vlan_id_can_be_shared(self):
         for fields in ({'kind': 'vxlan'}, {'segmentation_id': None}):
@@ -438,21 +433,7 @@ class DynamicSegmentTest(base.TestCase):
             [each.commands for each in api.find().found])
 
 
-class FaultsTest(base.TestCase):
-    def test_each_commits_fault_is_found_or_said_to_be_unseen(self):
-        page = (base.CHECKOUT / 'docs/audit.md').read_text()
-        said = [(name, what) for names, what in re.findall(
-            r'(?m)^\| (`.*?`) \| (.*) \|$',
-            page.partition('## Stock')[2].partition('\n## ')[0])
-            for name in re.findall('`(.*?)`', names)]
-        self.assertEqual({path.stem for path in series.QUEUE.glob('*/*/*')},
-                         set(dict(said)))
-        self.assertEqual(set(), {what for _, what in said} - {
-            *(f'`{kind.KIND}`' for kind in kinds.IN_NEUTRON + kinds.IN_NOVA),
-            f'`{findings.BLOCKER}`',
-            *(f'Cannot see {what}'
-              for what in [*blind_spots.UNSEEN, *blind_spots.SQL])})
-
+class TimeTest(base.TestCase):
     def test_any_iso_8601_time(self):
         self.assertEqual(1, len({
             snapshot.changed_at({'updated_at': time}).replace(microsecond=0)

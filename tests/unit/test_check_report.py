@@ -48,7 +48,7 @@ class ReportTest(OutputTest):
         ('routed DHCP', 'n/a', 0, 'nothing'),
         ('auto-delete', 'missing', 2, 'not all of it ran'),
         ('auto-delete', 'error', 2, 'mend the error'),
-        ('auto-delete', 'bug', 1, 'controller, or upgrade to 15.2.0'),
+        ('auto-delete', 'bug', 1, 'controller, or upgrade to Train 15.2.0'),
         ('routed DHCP', 'broken', 1, 'controller and DHCP host'),
         ('bind race', 'broken', 1, 'upgrading does not mend it'),
         ('subnets block', 'broken', 1, 'look for local changes'))
@@ -81,7 +81,7 @@ class ReportTest(OutputTest):
         self.assertEqual(
             [stock, stock, word == 'all'],
             [words in self.said for words in (
-                'So this cloud has', 'restart its', 'all that answered')])
+                'So this cloud has', 'restart its', 'patched: all;')])
         if word == 'unknown':
             self.assertIn(census.problem, self.said)
 

@@ -10,6 +10,7 @@ from neutron_segdel.console import errors
 from neutron_segdel.lab import cache
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 
 
@@ -48,7 +49,8 @@ class SetUpTest(base.TestCase):
     @ddt.data((['lab'], 'sudo'), (['prove'], 'sudo'),
               (['lab', '--neutron', '1.2'], 'one of 14.4.2'),
               (['prove', '--neutron', '1.2'], 'one of 14.4.2'),
-              (['lab', '--neutron=29.0.0', '--with=linuxbridge'], 'removed'),
+              (['lab', f'--neutron={NEWEST}', '--with=linuxbridge'],
+               'removed'),
               (['lab', '--with=ovn'], 'too old for --with ovn'),
               (['prove', '--neutron=25.2.3', '--with=linuxbridge',
                 '--with=ovn'], 'leave one of the two out'),

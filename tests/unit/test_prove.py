@@ -70,8 +70,8 @@ class CommandTest(base.TestCase):
 
     @ddt.data(
         ('bug', 'holds', [], 0, 'Proved: '),
-        ('bug', 'holds', ['--state=patched'], 0, 'Each state gave'),
-        ('bug', 'holds', ['--rule=auto-delete'], 0, 'Each state gave'),
+        ('bug', 'holds', ['--state=patched'], 0, 'Each state of'),
+        ('bug', 'holds', ['--rule=auto-delete'], 0, 'Each state of'),
         ('bug', 'holds', ['--rule=subnets block'], 2, 'Not proved'),
         ('bug', 'broken', ['--bisect'], 1, 'Not proved'),
         ('holds', 'holds', [], 2, 'Not proved'),

@@ -1,6 +1,7 @@
 """Racks that no lab can be. tests/lab/racks has those that one can."""
 
 import types
+from unittest import mock
 
 import ddt
 
@@ -8,6 +9,7 @@ from neutron_segdel.audit.retire import blockers
 from neutron_segdel.audit.retire import moves
 from tests import base
 from tests.unit import test_audit as cloud
+from tests.unit.listed_cloud import Api
 from tests.unit.listed_cloud import key
 from tests.unit.test_audit import P
 from tests.unit.test_audit import Q
@@ -48,8 +50,8 @@ class RetireTest(base.TestCase):
         ('just one other', {'agents': [ovs('p'), ovs('p', 'q', host='b')]}),
         ('just one other', {'agents': [ovs('q', host='b', alive=False)]}),
         ('free address', {'subnets': [OLD, {**NEW, 'allocation_pools': []}]}),
-        ('like subnet', {'subnets': [OLD, {**NEW, 'enable_dhcp': False}]}),
-        ('like subnet', {'subnets': [OLD, {**NEW, 'service_types': ['x']}]}),
+        ('matching', {'subnets': [OLD, {**NEW, 'enable_dhcp': False}]}),
+        ('matching', {'subnets': [OLD, {**NEW, 'service_types': ['x']}]}),
         ('by hand', {'subnets': [{**OLD, 'allocation_pools': []}, NEW]}))
     @ddt.unpack
     def test_server_that_stays_gets_no_command(self, reason, rack):
@@ -65,6 +67,19 @@ class RetireTest(base.TestCase):
                                              'end': '10.0.1.2'}]}])
         self.assertEqual([moves.MOVE, moves.STAYS],
                          [each.cure for each in found[:2]])
+
+    def test_a_network_is_not_read_again_for_each_server(self):
+        with mock.patch.object(Api, 'page', autospec=True,
+                               side_effect=Api.page) as page:
+            found = self.look(*(
+                servers_port(id=key(50 + each), address=f'10.0.0.{each}')
+                for each in (2, 3, 4)),
+                subnets=[{**each, 'allocation_pools': [
+                    {'start': '10.0.0.2', 'end': '10.0.0.9'}]}
+                    for each in (OLD, NEW)])
+        self.assertEqual(3, sum('not bind' in each.detail for each in found))
+        self.assertEqual(2, [call.args[1] for call in page.call_args_list
+                             ].count('/segments'))
 
     def test_tags_give_a_ports_owner_nothing(self):
         found = self.look(servers_port(address='', tags=[

@@ -4,6 +4,7 @@ from unittest import mock
 
 import ddt
 import fixtures
+from tempest import test
 from tempest.lib import exceptions
 
 from neutron_segdel_tempest import catalog
@@ -12,6 +13,7 @@ from neutron_segdel_tempest.common import hosts
 from neutron_segdel_tempest.common import report
 from neutron_segdel_tempest.common import sweep
 from neutron_segdel_tempest.services import network
+from neutron_segdel_tempest.tests.scenario import base as scenarios
 from tests import base
 from tests.lab.inside import proxy
 
@@ -39,6 +41,16 @@ class ConventionsTest(base.TestCase):
         self.assertEqual(sorted(catalog.SCENARIOS), sorted(
             re.findall(r'def (test_\w+)', self.source())))
 
+    def test_scenario_that_the_catalog_lacks_says_so(self):
+        class New(scenarios.SegmentTest):
+            def test_new(self):
+                pass
+
+        self.patch(test.BaseTestCase, 'setUp', lambda _: None)
+        self.assertRegex(
+            str(self.assertRaises(report.Inconclusive, New('test_new').setUp)),
+            'test_new has no rule; add it to .*catalog.py')
+
     def test_idempotent_ids_are_unique(self):
         ids = set(re.findall(r"idempotent_id\('(.{36})'", self.source()))
         self.assertEqual(len(catalog.SCENARIOS), len(ids))
@@ -54,7 +66,7 @@ class ConventionsTest(base.TestCase):
 class LayoutTest(base.TestCase):
     def dhcp_hosts(self, agents, count=1):
         return hosts.dhcp_hosts(agents, types.SimpleNamespace(
-            segment_physnet='p0', network_physnet='p1',
+            backend='agents', segment_physnet='p0', network_physnet='p1',
             dhcp_agents_per_network=count))
 
     def test_only_dhcp_hosts_and_their_switches_count(self):

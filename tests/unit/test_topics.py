@@ -5,6 +5,7 @@ import shlex
 
 import ddt
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch import states
 from neutron_segdel.patch.commits import topics
 from neutron_segdel.patch.tree import marks
@@ -24,7 +25,7 @@ class TopicsTest(base.TestCase):
         return [report['state'],
                 *(topic['state'] for topic in report['topics'].values())]
 
-    @ddt.idata(base.every(2, [('22.0.2', 2), ('25.2.3', 4), ('29.0.0', 4)]))
+    @ddt.idata(base.every(2, [('22.0.2', 2), ('25.2.3', 4), (NEWEST, 4)]))
     @ddt.unpack
     def test_topics_add_up_in_any_order(self, version, count):
         whole = base.snapshot(self.checkout(version, 'all', states.PATCHED))
@@ -41,7 +42,7 @@ class TopicsTest(base.TestCase):
             self.assertEqual(whole, base.snapshot(tree))
 
     def test_other_topic_keeps_its_earlier_text(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(NEWEST)
         self.gnu_patch(tree, *map(base.archived, ('epoxy-31', 'dhcp-28')))
         agent = (tree / AGENT).read_bytes()
         report = self.report('apply', tree, '--only', 'delete')
@@ -54,14 +55,14 @@ class TopicsTest(base.TestCase):
     @ddt.data(('delete', False), ('dhcp', True))
     @ddt.unpack
     def test_only_delete_undoes_unfix(self, topic, stays):
-        tree = self.checkout('29.0.0', state=states.UNFIXED)
-        other = self.checkout('29.0.0', 'other')
+        tree = self.checkout(NEWEST, state=states.UNFIXED)
+        other = self.checkout(NEWEST, 'other')
         for each in (tree, other):
             self.report('apply', each, '--only', topic)
         self.assertEqual(stays, base.snapshot(tree) != base.snapshot(other))
 
     def test_report_lists_what_changed(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(NEWEST)
         before = base.snapshot(tree)
         foreseen = self.report('apply', '--dry-run', tree)
         report = self.report('apply', tree)
@@ -76,7 +77,7 @@ class TopicsTest(base.TestCase):
         self.assertEqual(([], []), (again['files'], again['restart']))
 
     def test_topics_that_do_not_fit(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(NEWEST)
         base.edit(tree / AGENT, 'old_cidrs')
         base.edit(tree / OVN_DRIVER, 'segment')
         before = base.snapshot(tree)
@@ -98,7 +99,7 @@ class TopicsTest(base.TestCase):
                           'misfit': AGENT}, report['topics']['dhcp'])
 
     def test_dhcp_does_not_need_delete_to_fit(self):
-        tree = self.checkout('29.0.0')
+        tree = self.checkout(NEWEST)
         base.edit(tree / marks.GUARD_FILE, 'still bound')
         before = base.snapshot(tree)
         self.assertEqual(
@@ -107,8 +108,8 @@ class TopicsTest(base.TestCase):
         self.report('revert', tree)
         self.assertEqual(before, base.snapshot(tree))
 
-    @ddt.data((['apply', '--only=dhcp'], 'does not have its faults'),
-              (['apply', '--only=placement'], 'does not have its faults'),
+    @ddt.data((['apply', '--only=dhcp'], 'does not have the faults'),
+              (['apply', '--only=placement'], 'does not have the faults'),
               (['apply', '--only=dns'], 'invalid choice'),
               (['revert', '--only=delete'], 'goes with apply and export'),
               (['apply', '--to=folder'], 'goes with export'),

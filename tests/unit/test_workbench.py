@@ -18,6 +18,7 @@ from neutron_segdel.lab import user_settings
 from neutron_segdel.lab.processes import attach
 from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.sources import environments
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 from tools import pypi_trees
 
@@ -63,7 +64,7 @@ class TracebacksTest(base.TestCase):
         return ''.join(f'{prefix} {line}\n' for line in lines)
 
     def logs(self, text, state='as-is'):
-        self.tree = pypi_trees.fetch('29.0.0')
+        self.tree = pypi_trees.fetch(NEWEST)
         (self.tmp / 'neutron.log').write_text(text)
         return tracebacks.Logs(spec.Spec(tree=str(self.tree), state=state),
                                self.tmp)
@@ -123,7 +124,7 @@ class MachineTest(base.TestCase):
 
     @ddt.data('lab', 'prove')
     def test_newest_release_stands_in_for_the_default(self, command):
-        self.assertEqual({'29.0.0'}, self.run_with(['3.13'], command)[1])
+        self.assertEqual({NEWEST}, self.run_with(['3.13'], command)[1])
         self.assertEqual(1, sys.stderr.getvalue().count('Python 3.8'))
 
     def test_default_where_its_python_is(self):
@@ -133,7 +134,7 @@ class MachineTest(base.TestCase):
     @ddt.data((['3.13'], '--neutron=16.0.0', '16.0.0 needs Python 3.8'),
               (['3.13'], '--all', 'needs Python 3.7'),
               (['3.8'], '--rounds=1', 'keystone-30.0.0 needs Python 3.11'),
-              ([], '--rounds=1', 'neutron-29.0.0 needs Python 3.11'))
+              ([], '--rounds=1', f'neutron-{NEWEST} needs Python 3.11'))
     @ddt.unpack
     def test_missing_python_is_one_line(self, pythons, flag, words):
         self.assertEqual((2, set()), self.run_with(pythons, 'prove', flag))

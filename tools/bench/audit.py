@@ -1,13 +1,12 @@
-"""Time "segdel audit" on a large cloud, beside that of each CHECKOUT.
+"""Time "segdel audit" on a large cloud.
 
-Usage: python -m tools.bench.audit NETWORKS [CHECKOUT...]
+Usage: python -m tools.bench.audit NETWORKS
 
-In a 29.0.0 lab, one real tunnel network with a DHCP port and nine bound ports
+In a lab, one real tunnel network with a DHCP port and nine bound ports
 is copied in the database, since the API would take hours. Every tenth copy is
 then made a VLAN network.
 """
 
-import json
 import os
 import pathlib
 import subprocess
@@ -18,10 +17,10 @@ from typing import Any
 from neutronclient.v2_0 import client
 import pymysql
 
-from neutron_segdel.console import tables
 from neutron_segdel.lab.services import keystone
-from tools.bench import start
+from neutron_segdel.lab.sources import releases
 
+SEGDEL = pathlib.Path(sys.executable).with_name('segdel')
 USER_PORTS = 9
 TABLES = ('networks', 'networksegments', 'subnets', 'ports', 'ipallocations',
           'ipallocationpools', 'ml2_port_bindings', 'ml2_port_binding_levels',
@@ -69,7 +68,7 @@ def add_copies(cursor: Any, first: int, last: int) -> None:
         cursor.execute(f'ANALYZE TABLE {table}')
 
 
-def measure(size: int, checkouts: list[str]) -> None:
+def measure(size: int) -> None:
     make_first_network()
     cursor = pymysql.connect(host='127.0.0.1', user='root', database='neutron',
                              autocommit=True, ssl_disabled=True).cursor()
@@ -79,26 +78,18 @@ def measure(size: int, checkouts: list[str]) -> None:
         "UPDATE networksegments SET network_type = 'vlan', physical_network = "
         "'physnet0', segmentation_id = segmentation_id / 10 "
         'WHERE segmentation_id % 10 = 0')
-    rows = []
-    for checkout in ['', *checkouts]:
-        started = time.monotonic()
-        audit = subprocess.Popen(
-            [start.SEGDEL, 'audit', '--timeout=300', '--json=/run/audit.json'],
-            env={**os.environ, 'PYTHONPATH': checkout} if checkout else None)
-        usage = os.wait4(audit.pid, 0)[2]
-        read = json.loads(pathlib.Path('/run/audit.json').read_text())['read']
-        rows.append([checkout or 'This one', str(read['ports']),
-                     f'{time.monotonic() - started:.0f}',
-                     f'{usage.ru_utime + usage.ru_stime:.1f}',
-                     f'{usage.ru_maxrss / 1000:.0f}'])
-    print(tables.markdown([['Checkout', 'Ports read', 'Seconds',
-                            'Its own CPU seconds', 'Peak RSS (MB)'], *rows]))
+    started = time.monotonic()
+    audit = subprocess.Popen([SEGDEL, 'audit', '--timeout=300'])
+    usage = os.wait4(audit.pid, 0)[2]
+    print(f'{time.monotonic() - started:.0f} s, of which '
+          f'{usage.ru_utime + usage.ru_stime:.1f} s of its own CPU time; '
+          f'peak RSS {usage.ru_maxrss / 1000:.0f} MB')
 
 
 if __name__ == '__main__':
-    if sys.argv[1:2] == ['--inside']:
-        measure(int(sys.argv[2]), sys.argv[3:])
+    if sys.argv[1] == '--inside':
+        measure(int(sys.argv[2]))
     else:
-        sys.exit(subprocess.call(start.in_lab(
-            ['--neutron=29.0.0'], __file__, sys.argv[1],
-            *map(os.path.abspath, sys.argv[2:]))))
+        sys.exit(subprocess.call([
+            SEGDEL, 'lab', f'--neutron={releases.NEWEST}', '--',
+            sys.executable, __file__, '--inside', sys.argv[1]]))

@@ -1,8 +1,8 @@
 """The CPU time of "segdel audit" on clouds of several shapes.
 
-Usage: python -m tools.bench.audit_shapes [CHECKOUT...]
+Usage: python -m tools.bench.audit_shapes
 
-A stand-in for Neutron serves the lists. Each CHECKOUT is timed beside ours.
+A stand-in for Neutron serves the lists.
 """
 
 import collections
@@ -11,16 +11,13 @@ import itertools
 import json
 import resource
 import subprocess
-import sys
 import threading
 from typing import Any
 from urllib import parse
 import uuid
 
-from neutron_segdel.console import tables
-from tools.bench import start
+from tools.bench import audit
 
-LIMIT = 40
 POOLS = [{'start': '10.0.0.2', 'end': '10.0.0.254'}]
 # Networks, racks, hosts a rack, subnets a segment, and whether DHCP is served.
 SHAPES = {
@@ -97,30 +94,24 @@ class Neutron(http.server.BaseHTTPRequestHandler):
                 item.get(key) in filters[key] for key in filters)]}).encode())
 
 
-def cpu_seconds(url: str, checkout: str) -> str:
+def cpu_seconds(url: str) -> float:
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    try:
-        done = subprocess.run(
-            [start.SEGDEL, 'audit'], capture_output=True, timeout=LIMIT,
-            env={'OS_AUTH_TYPE': 'admin_token', 'OS_TOKEN': 'none',
-                 'OS_ENDPOINT': url, 'PYTHONPATH': checkout})
-    except subprocess.TimeoutExpired:
-        done = None
-    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    assert not done or done.returncode < 2, done.stderr
-    print(checkout, done and done.stdout.splitlines()[-1], file=sys.stderr)
-    return f'{used:.1f}' if done else f'stopped at {used:.0f}'
+    done = subprocess.run(
+        [audit.SEGDEL, 'audit'], capture_output=True, env={
+            'OS_AUTH_TYPE': 'admin_token', 'OS_TOKEN': 'none',
+            'OS_ENDPOINT': url})
+    assert done.returncode < 2, done.stderr
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def main(checkouts: list[str]) -> None:
+def main() -> None:
     server = http.server.HTTPServer(('127.0.0.1', 0), Neutron)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    url, rows = f'http://127.0.0.1:{server.server_port}', []
     for name, shape in SHAPES.items():
         Neutron.lists = cloud(*shape)
-        rows.append([name, *(cpu_seconds(url, each) for each in checkouts)])
-    print(tables.markdown([['CPU seconds', *checkouts], *rows]))
+        seconds = cpu_seconds(f'http://127.0.0.1:{server.server_port}')
+        print(f'{name}: {seconds:.1f} s of CPU time')
 
 
 if __name__ == '__main__':
-    main(['.', *sys.argv[1:]])
+    main()

@@ -2,7 +2,7 @@
 
 Usage: python -m tools.bench.patch_cost [SAMPLES [CASE...]]
 
-Starts a stock and a patched 29.0.0 lab side by side, and times one request
+Starts a stock and a patched lab side by side, and times one request
 in each by turns, so that both meet the same load on the machine.
 """
 
@@ -25,6 +25,7 @@ import psutil
 
 from neutron_segdel.console import tables
 from neutron_segdel.lab.services import keystone
+from neutron_segdel.lab.sources import releases
 
 STATES = ('stock', 'patched')
 CASES = ('delete, no DHCP port', 'delete, one DHCP port', 'port binding',
@@ -66,7 +67,7 @@ def sql(statements: str) -> None:
 
 
 def cpu_seconds() -> float:
-    """Of Neutron, with its notifier, and of the database."""
+    """Return the CPU time of Neutron and of the database so far."""
     return sum(sum(each.info['cpu_times'][:2])
                for each in psutil.process_iter(['cmdline', 'cpu_times'])
                if re.search('neutron|mariadbd',
@@ -156,9 +157,10 @@ def compare(samples: int, cases: Sequence[str],
     with contextlib.ExitStack() as stack:
         labs = {state: stack.enter_context(subprocess.Popen(
             [pathlib.Path(sys.executable).with_name('segdel'), 'lab', *flags,
-             '--neutron=29.0.0', f'--state={state}', '--', sys.executable,
-             __file__, '--serve'], text=True, stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE)) for state in STATES}
+             f'--neutron={releases.NEWEST}', f'--state={state}', '--',
+             sys.executable, __file__, '--serve'], text=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+            for state in STATES}
         for case in cases:
             seconds: dict[str, list[float]] = {state: [] for state in STATES}
             for turn in range(WARM_UP + samples):

@@ -2,7 +2,7 @@
 
 Usage: python -m tools.bench.resync [NETWORKS...]
 
-A stock and a patched agent of 29.0.0 resync by turns.
+A stock and a patched agent resync by turns.
 """
 
 from collections.abc import Callable
@@ -22,7 +22,6 @@ from neutron_segdel.lab.sources import releases
 from tools import patch_texts
 from tools import pypi_trees
 
-VERSION = '29.0.0'
 # Each size gets as many pairs of resyncs as make this many networks.
 NETWORKS = 16000
 
@@ -30,11 +29,12 @@ NETWORKS = 16000
 @contextlib.contextmanager
 def agent(text: str, networks: int) -> Iterator[Callable[[], Any]]:
     """Yield a function that has it resync, and returns what that took."""
-    environment = releases.get(VERSION).environment
+    environment = releases.get(releases.NEWEST).environment
     environment.ensure()
     with tempfile.TemporaryDirectory(dir='/dev/shm') as scratch:
         root = pathlib.Path(scratch)
-        shutil.copytree(pypi_trees.fetch(VERSION), root, dirs_exist_ok=True,
+        shutil.copytree(pypi_trees.fetch(releases.NEWEST), root,
+                        dirs_exist_ok=True,
                         ignore=shutil.ignore_patterns('tests'))
         patch_texts.write(root, text)
         with subprocess.Popen(

@@ -27,7 +27,7 @@ PORTS = 10
 
 
 def network(number: int) -> dict[str, Any]:
-    """Every other one is routed, on a VLAN of its own."""
+    """Return a network. Every other one is routed, on a VLAN of its own."""
     key, vlan = str(uuid.UUID(int=number)), number % 2 and number
     ports = [{
         'id': f'{key}-{index}', 'mac_address': f'fa:16:3e:00:00:{index:02x}',

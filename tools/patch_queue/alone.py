@@ -22,7 +22,7 @@ from tools.patch_queue import unit_tests
 
 
 def run(names: Sequence[str]) -> int:
-    """Each in the newest range that has it; by default, all of master's."""
+    """Test each commit with only its needs; by default, all of master's."""
     commits = list(map(listing.named, names)) or series.queued(ranges.MASTER)
     workers = min(len(commits), unit_tests.CORES)
     with tempfile.TemporaryDirectory() as scratch, futures.ThreadPoolExecutor(

@@ -161,7 +161,7 @@ def _gives(path: pathlib.Path, root: pathlib.Path, commit: _Commit) -> bool:
 
 def _context_lines(of: ranges.Range, root: pathlib.Path,
                    commit: _Commit) -> int:
-    """Fewer than git's three, so that one file fits more releases."""
+    """Return a context shorter than git's, so a file fits more releases."""
     paths = git(root, 'diff-tree', '-r', '--name-only', '--no-commit-id',
                 commit.id).splitlines()
     quotes_stock = git(root, 'ls-tree', BASE, '--', *paths)

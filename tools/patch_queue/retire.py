@@ -23,7 +23,7 @@ TABLE = ranges.QUEUE / marks.RETIRED
 
 
 def run(root: pathlib.Path, merges: Sequence[tuple[str, str]]) -> None:
-    """``merges`` has each commit's name, and upstream's revision of it."""
+    """Record as merged each commit, given by name and upstream revision."""
     root = marks.find_root(root)
     repository.require_clean(root)
     done = ranges.read_table(marks.RETIRED).sections()
@@ -64,7 +64,7 @@ def _section(root: pathlib.Path, ours: series.Commit, revision: str) -> str:
 
 
 def _nearest(root: pathlib.Path, revision: str) -> Iterator[str]:
-    """The branch's commits from that one's merge on, then those before."""
+    """Yield the branch's commits from that one's merge on, then the rest."""
     branch = repository.git(root, 'rev-list', '--first-parent',
                             '--min-parents=1', 'HEAD').split()
     having = {revision, *repository.git(
@@ -74,7 +74,7 @@ def _nearest(root: pathlib.Path, revision: str) -> Iterator[str]:
 
 
 def _new_lines(root: pathlib.Path, revision: str) -> list[tuple[str, str]]:
-    """Those that were not in their file before, and are there still."""
+    """Return the lines that a revision added, and that are there still."""
     found = []
     for path in repository.git(root, 'diff', '--name-only', '--no-renames',
                                f'{revision}^', revision, '--', 'neutron/*.py',

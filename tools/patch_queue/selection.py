@@ -40,7 +40,7 @@ def of_modules(files: Iterable[diff.FileDiff], root: pathlib.Path,
 
 
 def added(files: Iterable[diff.FileDiff]) -> dict[str, str]:
-    """The test methods that those diffs add, each with its module."""
+    """List the test methods that those diffs add, each with its module."""
     def methods(text: str) -> set[str]:
         return set(re.findall(r'def (test_\w+)', text))
 
@@ -56,7 +56,7 @@ def run_methods(python: pathlib.Path, root: pathlib.Path,
 
 
 def _test_module(path: str) -> str:
-    """The name of a file's tests, or its own if it has tests."""
+    """Name the module that tests a file, which may be the file itself."""
     if not diff.is_optional(path):
         path = re.sub(r'([^/]+)$', r'test_\1', path)
     return re.sub(r'^neutron/(tests/unit/)?|\.py$', '', path).replace('/', '.')

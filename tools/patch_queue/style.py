@@ -41,7 +41,7 @@ def check(of: ranges.Range, scratch: pathlib.Path) -> list[str]:
 
 def flake8(of: ranges.Range, root: pathlib.Path,
            files: list[str]) -> list[str]:
-    """On a copy of the release, which has no tox.ini of its own."""
+    """Run Neutron's flake8 on a copy of the release, with its tox.ini."""
     shutil.copy(pypi_trees.fetch_source(of.base) / 'tox.ini', root)
     return _complaints(of, root, ['flake8', '--jobs=1', *files])
 

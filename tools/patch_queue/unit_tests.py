@@ -80,7 +80,7 @@ class Result:
 def environment(version: str,
                 extra: Sequence[str] = _REQUIREMENTS
                 ) -> environments.Environment:
-    """The release's requirements as of its own time, and its tests'."""
+    """Resolve the release's and its tests' requirements, as of its date."""
     metadata = metadata_files.read(pypi_trees.fetch(version))
     found = resolver.environment(dataclasses.replace(
         metadata, requirements=[*metadata.requirements, *extra],
@@ -90,7 +90,7 @@ def environment(version: str,
 
 
 def copy_release(version: str, root: pathlib.Path) -> pathlib.Path:
-    """With its metadata, which has the entry points of its drivers."""
+    """Copy a release, with the metadata that has its entry points."""
     shutil.copytree(pypi_trees.fetch(version), root)
     (root / 'releasenotes/notes').mkdir(parents=True)
     return root

@@ -32,7 +32,7 @@ def find(view: views.View) -> Iterator[findings.Finding]:
 
 def _may_use(hosts: cloud_hosts.Hosts, port: snapshot.Resource,
              segment: snapshot.Resource) -> bool:
-    """Only a binding's lower levels can be on a dynamic segment."""
+    """Tell whether a level of the port's binding may be on the segment."""
     if port['binding:vif_type'] in snapshot.NOT_BOUND:
         return False
     drivers = port['binding:vif_details'].get('bound_drivers') or {}

@@ -14,7 +14,7 @@ BRING = findings.Remedy(KIND, f'Nobody serves the subnet. {_BRING}')
 RELAY = findings.Remedy(
     KIND,
     "Nobody serves the subnet, unless its router relays DHCP to another "
-    "segment's agent. That works up to Neutron 28; from 29 on, dnsmasq gets "
+    "segment's agent. That works up to 2026.1 Gazpacho; later, dnsmasq gets "
     f'only the ranges of its own segment. {_BRING}', guess=True)
 LEFT_RUNNING = findings.Remedy(
     KIND,

@@ -36,7 +36,7 @@ LEFT_RUNNING = findings.Remedy(
 
 
 def concerns(each: service.Service, subnet: snapshot.Resource) -> bool:
-    """Whether the subnet lacks a port, and no stuck one is the cause."""
+    """Tell whether the subnet lacks a DHCP port, and not for a stuck one."""
     if each.full and not each.may_be_served(subnet):
         return True
     return not each.stuck and all(

@@ -23,7 +23,7 @@ def list_servers(network_id: str) -> str:
 
 
 def crowded(view: views.View) -> dict[tuple[str, str], list[str]]:
-    """The segments, by host and network."""
+    """Return the segments that share a DHCP host, by host and network."""
     found = collections.defaultdict(list)
     for each in view.services:
         for host in each.shared_hosts:

@@ -18,8 +18,8 @@ MOVE = findings.Remedy(
     'to keep another, exchange the two networks in them. For each FREE_ID put '
     'a free id that your switches carry. A move frees the shared id, so the '
     'SQL marks it as taken again. A network cannot be moved if it has several '
-    'segments, a port that neither Open vSwitch nor OVN has bound, or Neutron '
-    '14; replace its segment. If an Open vSwitch agent then keeps logging '
+    'segments or a port that neither Open vSwitch nor OVN has bound, nor on '
+    'Stein; replace its segment. If an Open vSwitch agent then keeps logging '
     '"has lost its vlan tag", restart it.',
     interrupts='the moved network leaves its VLAN, and any gateway there')
 
@@ -49,8 +49,8 @@ def find(view: views.View) -> Iterator[findings.Finding]:
                 MOVE, 'segment',
                 {**network, **segment,
                  'name': segment['name'] or network['name']},
-                f'VLAN {vlan} on {physnet}; {choice}; leaving it interrupts '
-                f'up to {bound} bound port(s)', *commands)
+                f'VLAN {vlan} on {physnet}; {choice}; bound ports that a '
+                f'move would interrupt: {bound}', *commands)
 
 
 def _can_move(cloud: snapshot.Snapshot, segment: Resource) -> bool:

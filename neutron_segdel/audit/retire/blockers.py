@@ -56,7 +56,7 @@ _OWNERS = {
 
 def find(rack: racks.Rack,
          reader: nova.Reader | None) -> list[findings.Finding]:
-    """``reader`` is None on a cloud with no Nova."""
+    """List what blocks the segment. ``reader`` is None without Nova."""
     found = [findings.make(NEEDED, 'segment', rack.segment, why)
              for why in _needed_for(rack, reader)]
     planner = moves.Planner(rack, reader)
@@ -82,7 +82,7 @@ def verdict(rack: racks.Rack, found: Sequence[findings.Finding]) -> str:
 
 
 def may_be_bound(rack: racks.Rack) -> list[str]:
-    """The other ports for which Neutron may refuse the segment's delete."""
+    """Return the ports without an address on it that may be bound to it."""
     return [port['id'] for port in rack.ports
             if port['device_owner'] not in racks.AUTO_DELETED and
             port['binding:vif_type'] not in snapshot.NOT_BOUND and
@@ -165,9 +165,8 @@ def _port(rack: racks.Rack, port: Resource) -> findings.Finding:
 
 
 def _owner(port: Resource) -> str:
-    owner = port['device_owner']
+    owner, device = port['device_owner'], port['device_id'].removeprefix('lb-')
     for start, (what, command) in _OWNERS.items():
-        device = port['device_id'].removeprefix('lb-')
         if owner.startswith(start) and findings.is_id(device):
             words = command.replace('DEVICE', device).replace('PORT',
                                                               port['id'])

@@ -71,7 +71,7 @@ def _associate(port: Resource, floating: list[Resource]) -> list[str]:
 
 def _settle(port: Resource, server: Resource, subnets: list[Resource],
             floating: list[Resource]) -> list[str]:
-    """The commands for a server that has arrived, but for the tags."""
+    """Return the commands that readdress and reboot a migrated server."""
     has = {ip['subnet_id'] for ip in port['fixed_ips']}
     new = [f'--fixed-ip=subnet={each["id"]}' for each in subnets
            if each['id'] not in has]
@@ -118,7 +118,7 @@ class Planner:
                              *commands)
 
     def _subnet_with(self, address: str) -> Resource | None:
-        """The segment's subnet that has this address in a pool."""
+        """Return the segment's subnet that has this address in a pool."""
         with contextlib.suppress(ValueError):
             return next((each for each in self._rack.subnets.values()
                          if snapshot.is_in_a_pool(each, address)), None)
@@ -201,7 +201,7 @@ class Planner:
 
     @functools.cached_property
     def _destinations(self) -> dict[str, Resource]:
-        """Each host that reaches one other segment and no more, with that."""
+        """Map each host that reaches just one other segment to that one."""
         rack = self._rack
         reached = collections.defaultdict(list)
         for segment in (rack.segment, *rack.others):
@@ -212,7 +212,7 @@ class Planner:
                 rack.hosts.can_plug(host, segments[0])}
 
     def _hosts_for(self, port: Resource, server: Resource) -> list[str]:
-        """Where Nova would let it go, and all its other ports would bind."""
+        """Return the hosts that Nova allows, and where all its ports bind."""
         assert self._nova
         zones = self._nova.working_hosts
         hosts = [host for host in self._destinations if host in zones]
@@ -224,8 +224,8 @@ class Planner:
                               server['OS-EXT-AZ:availability_zone']):
             hosts = [host for host in hosts if zones[host] == zone]
             if not hosts:
-                raise CannotMove(f'it is held to the availability zone {zone}'
-                                 ', which has no host of another segment')
+                raise CannotMove(f'it is pinned to availability zone {zone}, '
+                                 'which has no host of another segment')
         for other, segments in self._rack.cloud.ports_of_server(server['id']):
             if other['binding:vnic_type'] != 'normal':
                 raise CannotMove(f'its port {other["id"]} has the vnic_type '
@@ -241,7 +241,7 @@ class Planner:
     def _choose(self, hosts: list[str], addresses: list[str],
                 floating: list[Resource], port: Resource | None = None
                 ) -> tuple[str, list[Resource]]:
-        """The least used host that has a subnet for each of the addresses.
+        """Pick the least used host that has a subnet for each address.
 
         ``port`` is given if it may have its new addresses already.
         """
@@ -254,12 +254,12 @@ class Planner:
                 self._taken.update(each['id'] for each in subnets)
                 return host, subnets
         raise CannotMove(
-            'no other segment has a like subnet with a free address'
+            'no other segment has a matching subnet with a free address'
             + ', and a router for its floating IP' * bool(floating))
 
     def _replacement(self, host: str, address: str, floating: list[Resource],
                      port: Resource | None) -> Resource:
-        """The subnet for that address on the host's segment, or else {}."""
+        """Return the subnet for that address on the host's segment, or {}."""
         cloud, old = self._rack.cloud, self._subnet_with(address) or {}
         version = ipaddress.ip_address(address).version
         for subnet in cloud.subnets_of(port) if port else ():

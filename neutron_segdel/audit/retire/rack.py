@@ -20,7 +20,7 @@ ROUTER_INTERFACES = (
 class Rack:
     def __init__(self, cloud: snapshot.Snapshot, hosts: cloud_hosts.Hosts,
                  segment_id: str) -> None:
-        """``cloud`` has only the segment's network."""
+        """Read what uses the segment. ``cloud`` has only its network."""
         self.cloud, self.hosts = cloud, hosts
         if not (segment := cloud.by_id.get(segment_id)):
             raise errors.SegdelError(f'segment {segment_id} has been deleted')
@@ -59,27 +59,25 @@ class Rack:
                 if address:
                     yield address, '', ('the gateway, a name server or a '
                                         f'next hop of subnet {key}')
-        for key in self.attached_routers():
-            for route in self.routers[key]['routes']:
-                yield route['nexthop'], '', f'a next hop of router {key}'
-            for each in self.floating_ips.values():
-                for rule in each['port_forwardings'] * (
-                        each['router_id'] == key):
-                    yield rule['internal_ip_address'], '', (
-                        f'a port forwarding of floating IP {each["id"]}')
-
-    def attached_routers(self) -> set[str]:
-        return self.routers.keys() & {
+        routers = self.routers.keys() & {
             port['device_id'] for port in self.ports
             if port['device_owner'] in ROUTER_INTERFACES}
+        for key in routers:
+            for route in self.routers[key]['routes']:
+                yield route['nexthop'], '', f'a next hop of router {key}'
+        for key, each in self.floating_ips.items():
+            if each['router_id'] in routers:
+                for rule in each['port_forwardings']:
+                    yield (rule['internal_ip_address'], '',
+                           f'a port forwarding of floating IP {key}')
 
     def addresses(self, port: Resource) -> list[str]:
-        """Those of the port's addresses that are on this segment."""
+        """Return the port's addresses that are on this segment."""
         return [ip['ip_address'] for ip in port['fixed_ips']
                 if ip['subnet_id'] in self.subnets]
 
     def references(self, port: Resource) -> list[str]:
-        """What else names one of the port's addresses on this segment."""
+        """Describe what else refers to the port's addresses here."""
         found = []
         for address in map(ipaddress.ip_network, self.addresses(port)):
             for length in range(1, address.prefixlen + 1):
@@ -90,14 +88,14 @@ class Rack:
         return found
 
     def overlaps(self, address: str) -> bool:
-        """Whether an address or a prefix is within the segment's subnets."""
+        """Tell whether an address or prefix overlaps the segment's subnets."""
         prefix = ipaddress.ip_network(address, strict=False)
         return bool(prefix.prefixlen) and any(
             prefix.overlaps(ipaddress.ip_network(subnet['cidr']))
             for subnet in self.subnets.values())
 
     def has(self, port: Resource) -> bool:
-        """Whether the port lives on this segment's addresses.
+        """Tell whether the port depends on an address of this segment.
 
         Stock gives a new SLAAC subnet's addresses to other segments' ports.
         """
@@ -112,6 +110,6 @@ class Rack:
         return here == subnets or self.may_reach(port['binding:host_id'])
 
     def may_reach(self, host: str) -> bool:
-        """A host with no agent that we know may reach any segment."""
+        """Tell whether a host reaches it, or has no agent that would tell."""
         return not self.hosts.is_known(host) or self.hosts.reaches(
             host, self.segment)

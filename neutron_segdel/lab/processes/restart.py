@@ -39,7 +39,7 @@ def answer(listener: socket.socket, action: Callable[[], None]) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It has none."""
+    """Add nothing, as this command has no flags."""
 
 
 def run(args: argparse.Namespace) -> int:

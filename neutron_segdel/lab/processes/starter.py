@@ -44,7 +44,7 @@ def start(lab: runtime.Lab, services: Sequence[runtime.Service]) -> None:
 
 
 def restart(lab: runtime.Lab) -> None:
-    """If this fails the lab goes on, so that the user can mend the tree."""
+    """Restart Neutron. After a failure the lab stays up, for another try."""
     # A release's files are the lab's copy, which the user may have edited.
     has_tree = isinstance(lab.source, sources.Tree)
     services = [service for service in lab.services if service.restarts]

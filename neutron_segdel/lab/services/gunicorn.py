@@ -29,7 +29,7 @@ def serve(lab: runtime.Lab, name: str,
           application: str, port: int, environ: dict[str, str],
           workers: int = 1, threads: int = 1, preamble: str = '',
           python: Sequence[supervisor.Argument] = ()) -> None:
-    """One thread is the default, as oslo.policy's first load is not safe.
+    """Start gunicorn, with one thread, as oslo.policy's load is not safe.
 
     With more, Keystone may answer one of its first requests with 403.
     """

@@ -28,7 +28,7 @@ MODULES = (
 
 
 def _kind(source: sources.Source) -> str | None:
-    """None for Neutron 26 and 27, where only some programs use eventlet."""
+    """Return "green" if it uses eventlet, "plain" if not, None if partly."""
     green = source.root / 'neutron/cmd/eventlet'
     if not (green / '__init__.py').exists():
         return 'plain'
@@ -48,7 +48,7 @@ def start(lab: runtime.Lab) -> None:
 
 def python(lab: runtime.Lab, host: places.Host = places.MAIN_HOST
            ) -> list[supervisor.Argument]:
-    """The words that take the place of Neutron's Python on that host."""
+    """Return the command that stands for Neutron's Python on that host."""
     real = lab.source.program('python')
     if host != places.MAIN_HOST:
         return [real]

@@ -33,7 +33,7 @@ def check_release(release: releases.Release | sources.Source) -> None:
     if not release.has_linuxbridge:
         raise errors.SegdelError(
             f'Neutron {release.version} has no linuxbridge driver, which was '
-            'removed in 26; choose an earlier release with --neutron')
+            'removed in 2025.1 Epoxy; choose an earlier one with --neutron')
 
 
 def _add_host(lab: runtime.Lab) -> None:

@@ -34,7 +34,7 @@ def url(database: str, port: int = topologies.DATABASE_PORT) -> str:
 
 
 def _listens() -> bool:
-    """The socket's file is there a moment earlier."""
+    """Tell whether the socket accepts. Its file exists a moment earlier."""
     with socket.socket(socket.AF_UNIX) as probe:
         return probe.connect_ex(str(SOCKET)) == 0
 

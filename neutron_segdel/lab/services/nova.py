@@ -11,6 +11,7 @@ from neutron_segdel.lab.services import keystone
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import placement
 from neutron_segdel.lab.services import rabbitmq
+from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import source as sources
 
 NAME = 'nova'
@@ -63,8 +64,8 @@ valid_interfaces = public
 def check_release(source: sources.Source) -> None:
     if not source.has_inventory_rule:
         raise errors.SegdelError(
-            f'Neutron {source.version} is too old for --with nova, whose rule '
-            'the patch keeps from 25 on; choose 25.2.3 or 29.0.0')
+            f'Neutron {source.version} is too old for --with nova, which '
+            f'needs 2024.2 Dalmatian or later; choose {releases.NEWEST}')
 
 
 def _manage(lab: runtime.Lab, *words: str) -> None:

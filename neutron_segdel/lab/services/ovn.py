@@ -6,6 +6,7 @@ from neutron_segdel.lab import runtime
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import openvswitch
+from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import source as sources
 
 # Where ovn-nbctl and ovn-sbctl look. In a lab, /run is private.
@@ -17,7 +18,7 @@ def check_release(source: sources.Source) -> None:
     if not source.has_ovn:
         raise errors.SegdelError(
             f'Neutron {source.version} is too old for --with ovn, which needs '
-            'the driver that it has from 17 on; choose 25.2.3 or 29.0.0')
+            f'Victoria or later; choose {releases.NEWEST}')
 
 
 def start_central(lab: runtime.Lab) -> None:

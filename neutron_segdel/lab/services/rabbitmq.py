@@ -22,7 +22,7 @@ log.file = false
 
 
 def _shorten_code_path(lab: runtime.Lab) -> dict[str, str]:
-    """Erlang would look in a hundred folders for each module that it loads."""
+    """Link Erlang's modules into one folder, so that it starts sooner."""
     folder = lab.folder(f'{NAME}/modules')
     plugins = pathlib.Path(SERVER).resolve().parents[1] / 'plugins'
     for libraries in (plugins, pathlib.Path('/usr/lib/erlang/lib')):
@@ -53,15 +53,11 @@ def start(lab: runtime.Lab) -> None:
         # One scheduler that never spins leaves the cores to Python.
         RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=(
             '+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none +Q 1024'))
-    wait_until_up(lab)
-
-
-def wait_until_up(lab: runtime.Lab) -> None:
     lab.wait_for_port(NAME, 5672)
 
 
 def wait_for_consumer(lab: runtime.Lab, name: str, queue: str) -> None:
-    """A call to a queue that is not there yet is lost, and waits 60 s."""
+    """Wait for a queue's consumer. An earlier call would be lost for 60 s."""
     def is_consumed() -> bool:
         try:
             with amqp.Connection('127.0.0.1') as connection:

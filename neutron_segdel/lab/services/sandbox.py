@@ -34,7 +34,7 @@ def isolate(lab: runtime.Lab) -> None:
 
 
 def add_host(lab: runtime.Lab, name: str, address: str) -> places.Host:
-    """A host with its own network, wired to the main host's bridge."""
+    """Create a host with its own network, wired to the main host's bridge."""
     holder = lab.spawn(name, 'unshare', '--net', '--mount', 'sleep', 'inf')
     lab.wait_for(name, 'its namespaces', lambda: pathlib.Path(
         f'/proc/{holder}/comm').read_text() == 'sleep\n')

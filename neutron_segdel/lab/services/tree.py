@@ -118,7 +118,7 @@ def _compile(lab: runtime.Lab, source: sources.Tree) -> None:
 
 def _write_metadata(metadata: metadata_files.Metadata,
                     python: pathlib.Path) -> None:
-    """What installing the tree would add: its entry points and programs."""
+    """Write the entry points and scripts that installing the tree would."""
     version = metadata.version or '0.0.0'
     info = STAGE / f'neutron-{version}.dist-info'
     info.mkdir()

@@ -40,7 +40,7 @@ def read(root: pathlib.Path) -> Metadata:
 
 
 def _of_source(root: pathlib.Path) -> Metadata:
-    """Neutron moved its settings to pyproject.toml one by one."""
+    """Read setup.cfg and pyproject.toml, as Neutron has used both."""
     setup = configparser.ConfigParser(interpolation=None)
     setup.read_string(_text(root / 'setup.cfg'), 'setup.cfg')
     project = tomli.loads(_text(root / 'pyproject.toml')).get('project', {})

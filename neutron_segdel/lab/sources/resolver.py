@@ -38,7 +38,7 @@ class Resolved(environments.Environment):
 
 
 def fitting_pythons(metadata: metadata_files.Metadata) -> tuple[str, ...]:
-    """The oldest first, since it has the most wheels of that date."""
+    """List the Pythons that fit, oldest first: it has the most old wheels."""
     allowed = specifiers.SpecifierSet(metadata.requires_python)
     if metadata.version.startswith('24.'):
         # It declares 3.8, on which it cannot start a metadata proxy.
@@ -53,7 +53,7 @@ def fitting_pythons(metadata: metadata_files.Metadata) -> tuple[str, ...]:
 
 
 def dates(metadata: metadata_files.Metadata) -> list[datetime.date]:
-    """A stable branch keeps the libraries of its series' first release."""
+    """Return the dates to resolve at, from the series' first release on."""
     major = re.match(r'\d+', metadata.version)
     if not major:
         return [metadata.date]
@@ -106,7 +106,7 @@ def environment(metadata: metadata_files.Metadata,
 
 def _additions(metadata: metadata_files.Metadata,
                is_pinned: bool) -> list[str]:
-    """What a lab needs, and what Neutron imports without requiring it."""
+    """List what a lab needs, and what Neutron imports without requiring."""
     try:
         required = {each.name.lower(): each.specifier for each in map(
             requirements.Requirement, metadata.requirements)}

@@ -45,7 +45,7 @@ class Source(abc.ABC):
     @property
     @abc.abstractmethod
     def states(self) -> tuple[str, ...]:
-        """Those that differ, for a whole proof."""
+        """The states that differ on this Neutron, which "prove" runs."""
 
     @property
     @abc.abstractmethod
@@ -121,7 +121,7 @@ class Release(Source):
 
 
 class Tree(Source):
-    """Its features are read from its files."""
+    """A user's checkout or package, whose features are read from its files."""
 
     def __init__(self, directory: str, constraints: str) -> None:
         self._root = marks.find_root(pathlib.Path(directory))
@@ -173,7 +173,7 @@ class Tree(Source):
 
 
 class TreeInVenv(Tree):
-    """In an environment of the user's, which is not written to either."""
+    """A user's tree in a user's virtualenv. Neither is written to."""
 
     def __init__(self, directory: str, venv: str) -> None:
         super().__init__(directory, '')
@@ -193,7 +193,7 @@ class TreeInVenv(Tree):
         return f'helpers/{version.strip().replace(" ", "-")}'
 
     def require_python(self) -> None:
-        """It has its own."""
+        """Do nothing, as the virtualenv has a Python."""
 
     def ensure(self) -> None:
         def install(folder: pathlib.Path) -> None:

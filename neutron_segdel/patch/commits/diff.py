@@ -56,7 +56,7 @@ class FileDiff(NamedTuple):
     hunks: Tuple[Hunk, ...]
 
     def apply(self, text: Optional[str]) -> str:
-        """None stands for a file that is not there."""
+        """Return the patched text. None stands for an absent file."""
         if self.is_new != (text is None):
             raise Mismatch(self.path, 'which is there already' if self.is_new
                            else 'which is missing')
@@ -78,7 +78,7 @@ def is_optional(path: str) -> bool:
 
 
 def split_lines(text: str) -> List[str]:
-    """Unlike str.splitlines, this ends a line only where git does."""
+    """Split at newlines only, as git does and str.splitlines does not."""
     return io.StringIO(text, newline='\n').readlines()
 
 

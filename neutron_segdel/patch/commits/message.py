@@ -12,7 +12,7 @@ _FIELD = re.compile(r'^([A-Z][\w-]*):(.*(?:\n .*)*)', re.MULTILINE)
 
 
 def fields(paragraph: str) -> Dict[str, str]:
-    """As in git's trailers, an indented line continues the one before."""
+    """Parse trailers. An indented line continues the one before it."""
     return {name: inspect.cleandoc(value)
             for name, value in _FIELD.findall(paragraph)}
 

@@ -61,13 +61,13 @@ def patch_files(of: ranges.Range) -> List[pathlib.Path]:
 
 
 def queued(of: ranges.Range, *only: str) -> List[Commit]:
-    """A range's commits in their order, or those of some topics."""
+    """Return a range's commits in order; with ``only``, of those topics."""
     return [commit for commit in map(load, patch_files(of))
             if commit.topic in only or not only]
 
 
 def with_needs(commits: List[Commit], names: Iterable[str]) -> List[Commit]:
-    """Those that are named, and all that they need, in their order.
+    """Return the named commits and all that they need, in their order.
 
     A commit may need a later one, if it would do harm without it.
     """
@@ -82,7 +82,7 @@ def with_needs(commits: List[Commit], names: Iterable[str]) -> List[Commit]:
 
 
 def to_restart(paths: Iterable[str]) -> List[str]:
-    """What runs the files, in the order in which to restart it."""
+    """Return the services that run those files, in the order to restart."""
     return sorted({'dhcp-agents' if path.startswith('neutron/agent/')
                    else 'servers' for path in paths
                    if not diff.is_optional(path)}, reverse=True)

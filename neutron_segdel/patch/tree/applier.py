@@ -22,12 +22,12 @@ class Plan(NamedTuple):
 
 
 class Blocked(Exception):
-    """The inspection has obstacles. Its arguments: it, a state, topics."""
+    """Raised with the inspection, state and topics that have obstacles."""
 
 
 def plan(found: inspection.Inspection, state: str,
          only: Sequence[str] = ()) -> Plan:
-    """With ``only``, the other topics stay as they are."""
+    """Plan and check a change. With ``only``, other topics are left alone."""
     wanted = _plan_state(found, state, only)
     after = wanted.result
     # Without upstream's fix, stock is as unfixed as a tree can be.
@@ -45,8 +45,8 @@ def _plan_state(found: inspection.Inspection, state: str,
     for name in only:
         if not series.queued(found.range, name):
             raise errors.SegdelError(
-                f'the topic {name} is not for {found.root}, whose release '
-                f'({found.range.name}) does not have its faults. Nothing was '
+                f'{found.root} is Neutron {found.range.name}, which does not '
+                f'have the faults that the topic {name} mends. Nothing was '
                 f'changed. Leave "--only {name}" out')
     names = [name for name in found.topics if name in only or not only]
     if found.obstacles(state, names):
@@ -89,7 +89,7 @@ def _refusal(found: inspection.Inspection, why: str) -> errors.SegdelError:
 
 
 def save(before: files.Tree, after: files.Tree) -> None:
-    """The caller holds the tree's lock."""
+    """Write the difference, and read it back. The caller holds the lock."""
     disk.replace(before.root, after.changes_from(before), around=after.files,
                  model=before.root / marks.GUARD_FILE)
     changed = after.changes_from(files.Tree(before.root))

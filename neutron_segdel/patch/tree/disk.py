@@ -23,7 +23,7 @@ LOCK_DEADLINE = 300
 
 @contextlib.contextmanager
 def locked(root: pathlib.Path) -> Iterator[None]:
-    """The lock is on the folder itself, so it leaves nothing in the tree."""
+    """Lock the folder itself, which leaves no lock file in the tree."""
     folder = os.open(root, os.O_RDONLY)
     try:
         for tick in range(LOCK_DEADLINE * 10):
@@ -45,7 +45,7 @@ def locked(root: pathlib.Path) -> Iterator[None]:
 
 def replace(root: pathlib.Path, texts: files.Texts, around: Iterable[str] = (),
             model: Optional[pathlib.Path] = None) -> None:
-    """An error undoes all. SIGKILL leaves each file old or new.
+    """Write all the files or none. SIGKILL leaves each one old or new.
 
     A new file is as accessible as ``model``. What a killed run has left is
     cleared from the folders of ``around``.
@@ -113,7 +113,7 @@ def _scratch(path: pathlib.Path, kind: str) -> pathlib.Path:
 
 def _stage(path: pathlib.Path, text: str,
            model: Optional[pathlib.Path]) -> None:
-    """Never in place: installers hard-link files from a shared cache."""
+    """Write new and old copies beside a file, which may be a hard link."""
     copies = {'new': text.encode('utf-8', 'surrogateescape')}
     if path.exists():
         model, copies['old'] = path, path.read_bytes()
@@ -152,7 +152,7 @@ def _attributes(path: pathlib.Path) -> Dict[str, bytes]:
 
 
 def _tidy(folder: pathlib.Path, root: pathlib.Path) -> None:
-    """A package goes with its last module, or it could still be imported."""
+    """Remove our scratch files, and any package that is left empty."""
     with contextlib.suppress(OSError):
         for scratch in [*folder.glob('.*.segdel*'),
                         *folder.glob('__pycache__/.*.segdel*')]:

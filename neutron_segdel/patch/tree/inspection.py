@@ -53,7 +53,7 @@ class Inspection:
         self.state = self._state()
 
     def without(self, *names: str) -> files.Tree:
-        """Taking "delete" out also takes out "unfix", which it replaces."""
+        """Return the tree with those topics undone; "delete" takes "unfix"."""
         tree = self.tree
         for name in (topics.UNFIX, *names):
             if name in names or topics.DELETE in names:
@@ -62,7 +62,7 @@ class Inspection:
 
     def obstacles(self, state: str,
                   names: Iterable[str]) -> List[Tuple[str, str]]:
-        """Each topic and file that keeps those topics from that state."""
+        """List each topic and file that keeps those topics from that state."""
         found = [('', path) for path in sorted(self.conflicts)]
         for name in () if found else names:
             _, _, misfit, edited = self.topics[name]

@@ -18,7 +18,7 @@ GUARD_FILE = 'neutron/plugins/ml2/db.py'
 # The commit that replaces it.
 GUARD_COMMIT = 'remove-dhcp-ports-after-the-checks'
 UNKNOWN_GUARD = diff.Mismatch(GUARD_FILE,
-                              'whose guard is that of no release from 14 on')
+                              'whose segment check is no released one')
 _GUARD = re.compile(r'^def _prevent_segment_delete_with_port_bound\(.*?\n\n\n',
                     re.MULTILINE | re.DOTALL)
 # A local change to it must not be dropped in silence. By the digest of each
@@ -71,13 +71,13 @@ def has_upstream_fix(tree: files.Tree) -> Optional[bool]:
 
 
 def range_of(tree: files.Tree) -> ranges.Range:
-    """Fit alone cannot tell: an older series may apply, and mend less."""
+    """Return the newest range of whose marks the tree has most."""
     return next((each for each in reversed(ranges.ALL)
                  if _has_most(tree, each.marks)), ranges.ALL[0])
 
 
 def merged_upstream(tree: files.Tree) -> FrozenSet[str]:
-    """The fix alone cannot tell, as it may be the text that we applied."""
+    """Name our commits that the tree has in upstream's own version."""
     rows = ranges.read_table(RETIRED)
     return frozenset(name for name in rows.sections() if all(
         _has_most(tree, rows[name][key].strip().splitlines())
@@ -85,7 +85,7 @@ def merged_upstream(tree: files.Tree) -> FrozenSet[str]:
 
 
 def _has_most(tree: files.Tree, marks: Iterable[str]) -> bool:
-    """A mark is "PATH: TEXT"."""
+    """Tell whether the tree has most of the marks, each "PATH: TEXT"."""
     held = [text in (tree.read(path) or '')
             for path, text in (mark.split(': ', 1) for mark in marks)]
     return held.count(True) > held.count(False)

@@ -24,7 +24,7 @@ Diffs = Tuple[diff.FileDiff, ...]
 
 
 class Undoer:
-    """``upstream`` names the commits that are part of the tree's stock."""
+    """Undoes one topic, apart from the commits named in ``upstream``."""
 
     def __init__(self, topic: str, own: ranges.Range,
                  upstream: FrozenSet[str]) -> None:
@@ -85,7 +85,7 @@ of = functools.lru_cache(maxsize=None)(Undoer)
 @functools.lru_cache(maxsize=512)
 def _undo_file(text: Optional[str],
                chains: Tuple[Diffs, ...]) -> Optional[str]:
-    """The series that was used is the one that leaves the least of ours."""
+    """Unwind each series from a text; keep the one with the least of ours."""
     ours = set().union(*map(_added_lines, set().union(*chains)))
     best = min((_unwind(text, chain)[0] for chain in chains), key=lambda each:
                (len(ours & _lines(each or '')), each == text))
@@ -126,7 +126,7 @@ def _without_upstream(topic: str,
              for commit in series.queued(each)}
 
     def holds_theirs(file: diff.FileDiff) -> bool:
-        """An earlier version may have had their lines under another name."""
+        """Tell whether an old diff has the lines of a merged commit."""
         return any(each.path == file.path and (
             each.is_new and file.is_new or not _added_lines(file) or
             _shares_half(_added_lines(file), _added_lines(each)))
@@ -150,6 +150,6 @@ def _added_lines(file: diff.FileDiff) -> Set[str]:
 
 @functools.lru_cache(maxsize=2048)
 def _lines(text: str) -> Set[str]:
-    """Without trailing comments, and short lines that any code has."""
+    """Return the long lines, without indentation and trailing comments."""
     return {line.partition(' #')[0].rstrip() for line in
             map(str.strip, text.splitlines()) if len(line) >= 16}

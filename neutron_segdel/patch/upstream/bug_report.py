@@ -12,7 +12,7 @@ SETUPS = series.QUEUE / 'setups.txt'
 
 
 def _parts(commit: series.Commit) -> List[Dict[str, str]]:
-    """The set-ups that it names, and then its own trailers."""
+    """Return the set-ups that a commit names, and then its own trailers."""
     setups = {each.get('Name'): each for each in map(
         message.fields, SETUPS.read_text('utf-8').split('\n\n'))}
     return [*(setups[name] for name in message.names(commit.message, 'Setup')),

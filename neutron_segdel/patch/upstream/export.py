@@ -27,7 +27,7 @@ SEPARATOR = f'From {"0" * 40} Mon Sep 17 00:00:00 2001'
 
 def plan_commits(found: inspection.Inspection, names: List[str],
                  folder: Optional[folders.Folder]) -> applier.Plan:
-    """Those commits, and what they need that the reader lacks."""
+    """Plan the named commits, and those needed that the tree lacks."""
     in_topics = {listing.named(name).topic for name in names}
     for name in names:
         if found.has.get(name) in (None, 'upstream'):
@@ -35,8 +35,8 @@ def plan_commits(found: inspection.Inspection, names: List[str],
                 f'upstream has merged {name}, and {found.root} has that code; '
                 'leave it out' if name in found.has else
                 f'{name} is for Neutron {listing.releases(name)}, and '
-                f'{found.root} is in the range {found.range.name}; leave it '
-                'out, or name another tree')
+                f'{found.root} is Neutron {found.range.name}; leave it out, '
+                'or name another tree')
     # A folder has its topics' whole series, so what it had stays.
     commits = series.with_needs(
         [commit for name in found.topics if name in in_topics
@@ -56,7 +56,7 @@ def plan_commits(found: inspection.Inspection, names: List[str],
 
 def mails(plan: applier.Plan, bugs: Dict[str, str],
           signs_off: bool) -> Dict[str, str]:
-    """By file name. The diffs are made anew, so that they need no offset.
+    """Format each commit as a mail, by file name, with exact line numbers.
 
     ``bugs`` has, by a commit's name, the number of the bug that it closes.
     """

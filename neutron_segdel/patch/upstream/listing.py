@@ -15,7 +15,7 @@ from neutron_segdel.patch.tree import inspection
 
 
 def newest() -> Dict[str, series.Commit]:
-    """Of a commit's backports, only the newest has its bug report."""
+    """Return each commit in its newest backport, which has its bug report."""
     found: Dict[str, series.Commit] = {}
     for topic in topics.ALL:
         for each in reversed(ranges.ALL):
@@ -54,7 +54,7 @@ def releases(name: str) -> str:
 
 
 def rows(found: Optional[inspection.Inspection]) -> List[Dict[str, Any]]:
-    """With a tree, only the commits of its range."""
+    """Describe each commit; with a tree, only those for its release."""
     reports = newest()
     return [{
         'name': commit.name, 'topic': commit.topic,

@@ -68,7 +68,7 @@ class SegmentTest(test.BaseTestCase):
     _given_client: Any = None
 
     def with_client(self, client: Any) -> 'SegmentTest':
-        """This test, on the caller's Neutron client and with no login."""
+        """Return this test, bound to the caller's client, with no login."""
         return _with_client(self.__class__, client)(  # type: ignore[arg-type]
             self._testMethodName)
 
@@ -90,7 +90,10 @@ class SegmentTest(test.BaseTestCase):
 
     def setUp(self) -> None:
         super().setUp()
-        scenario = catalog.SCENARIOS[self._testMethodName]
+        if not (scenario := catalog.SCENARIOS.get(self._testMethodName)):
+            raise report.Inconclusive(
+                f'{self._testMethodName} has no rule; add it to the table in '
+                f'{catalog.__file__}')
         if reason := scenario.skip_reason(CONF):
             self.skipTest(reason)
 
@@ -201,7 +204,7 @@ class SegmentTest(test.BaseTestCase):
 
     def assert_one_won(self, segment: cloud.Resource, rival: calls.Call,
                        delete: calls.Call, *allowed: tuple[int, int]) -> None:
-        """The statuses of an overlap's rival and delete are such a pair."""
+        """Assert that the two requests' statuses are one of those pairs."""
         if not any(call.is_conclusive and call.status >= 500
                    for call in (rival, delete)):
             self._require_conclusive(rival, delete)
@@ -211,7 +214,7 @@ class SegmentTest(test.BaseTestCase):
                       f'{self.explain(segment, rival, delete)}')
 
     def _is_the_bug(self, segment: cloud.Resource, delete: calls.Call) -> bool:
-        """The 409 is for bound ports, and only DHCP ports can be meant."""
+        """Tell whether the 409 is for bound ports, all of them DHCP's."""
         if not (delete.is_segment_in_use and 'still bound' in delete.message):
             return False
         try:
@@ -228,7 +231,7 @@ class SegmentTest(test.BaseTestCase):
     def assert_deleted(self, segment: cloud.Resource,
                        dhcp_ports: list[cloud.Resource],
                        *deletes: calls.Call) -> None:
-        """Every delete got 204, and left no trace of the segment."""
+        """Assert that every delete got 204, and the segment left nothing."""
         for delete in deletes:
             if delete.status == 204:
                 continue
@@ -252,7 +255,7 @@ class SegmentTest(test.BaseTestCase):
 
     def assert_id_is_free(self, segment: cloud.Resource,
                           *requests: calls.Call) -> None:
-        """A new segment takes that segmentation id, if no other has it."""
+        """Assert that a new segment can take that segmentation id."""
         copy = self.cloud.copy_segment(segment)
         self._require_conclusive(copy)
         # Another worker may have been given the id that was just freed.
@@ -265,7 +268,7 @@ class SegmentTest(test.BaseTestCase):
 
     def assert_refused(self, segment: cloud.Resource, delete: calls.Call,
                        *kept_ports: cloud.Resource) -> None:
-        """409 SegmentInUse, with the segment and these ports as they were."""
+        """Assert 409 SegmentInUse, with the segment and ports unchanged."""
         self._require_conclusive(delete)
         if not delete.is_segment_in_use:
             self.fail('The delete did not get 409 SegmentInUse.'

@@ -71,7 +71,7 @@ class InventoryTest(base.SegmentTest):
 
     def create_two_segments(self) -> tuple[
             cloud.Resource, list[cloud.Resource], list[cloud.Resource]]:
-        """Each on a host of its own and with DHCP, if there are two hosts."""
+        """Create a routed network; with two hosts, each serves one segment."""
         apart = bool(CONF.segdel.single_host_physnets)
         physnets = (hosts.single_host_physnets(self.agents, CONF.segdel)
                     if apart else [CONF.segdel.segment_physnet] * 2)

@@ -41,7 +41,7 @@ class RoutedDhcpTest(base.SegmentTest):
         self.assert_served(subnet)
 
     def assert_served(self, *subnets: cloud.Resource) -> None:
-        """A slow agent breaks no rule, so later networks are the clock."""
+        """Wait for DHCP. Fail only if the agent has served newer networks."""
         def has_ports() -> bool:
             return len(waiters.dhcp_ports(
                 self.cloud, subnets)) >= CONF.segdel.dhcp_agents_per_network
@@ -55,6 +55,6 @@ class RoutedDhcpTest(base.SegmentTest):
             self.fail(
                 'No DHCP port has an address on each of the subnets '
                 f'{", ".join(subnet["id"] for subnet in subnets)}, though '
-                f'{LATER_NETWORKS} later networks have been given theirs.'
+                f'{LATER_NETWORKS} newer networks have been given theirs.'
                 f'{self.explain(subnets[0])}')
         self.wait_for_dhcp(*subnets)

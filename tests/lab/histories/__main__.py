@@ -23,6 +23,7 @@ from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.sources import metadata
 from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import resolver
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel.patch.commits import topics
 from neutron_segdel.patch.tree import inspection
 from neutron_segdel.verdicts import verdict
@@ -48,8 +49,8 @@ def parse_arguments(words):
     parser = argparse.ArgumentParser(f'python -m {__package__}',
                                      description=__doc__)
     parser.add_argument('files', metavar='FILE', nargs='*', type=pathlib.Path)
-    parser.add_argument('--neutron', choices=('24.2.2', '25.2.3', '29.0.0'),
-                        default='29.0.0')
+    parser.add_argument('--neutron', choices=('24.2.2', '25.2.3', NEWEST),
+                        default=NEWEST)
     parser.add_argument('--with', dest='backend', choices=CLOUDS,
                         default='agents')
     parser.add_argument('--text', choices=patch_texts.ALL, default='patched')

@@ -86,14 +86,14 @@ class Cloud(cloud.Cloud):
         return self.call(host, 'ls', '/run/netns').split()
 
     def switch_ports(self, host):
-        """The name of each, and what the Open vSwitch agent notes on it."""
+        """Return each switch port's name, and the agent's notes on it."""
         listed = self.call(host, 'ovs-vsctl', '--format=json',
                            '--columns=name,other_config', 'list', 'port')
         return {name: dict(notes[1])
                 for name, notes in json.loads(listed)['data']}
 
     def tidy(self):
-        """Userspace Open vSwitch spins on a port whose namespace is gone."""
+        """Remove ports whose namespace is gone, on which the switch spins."""
         attached = ''.join(
             _read_if_open(path) for switch in base.processes('ovs-vswitchd')
             for path in pathlib.Path(f'/proc/{switch.pid}/fdinfo').iterdir())

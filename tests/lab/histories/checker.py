@@ -19,14 +19,14 @@ def unmet(history, record):
 
 
 def can_compare(stock, patched):
-    """Not once stock has run wild, or refused a step that patched took."""
+    """Tell whether stock came to rest, and took each step that patched did."""
     return player.RESTLESS not in stock.bad and not any(
         theirs >= 400 > ours for theirs, ours
         in zip(stock.statuses, patched.statuses, strict=False))
 
 
 def harms(history, stock, patched):
-    """What stock meets and patched does not, as a history's expectations."""
+    """List the expectations that stock meets and patched does not."""
     if not can_compare(stock, patched):
         return []
     if player.RESTLESS in patched.bad:
@@ -58,7 +58,7 @@ def lacks_a_lease(stock, patched):
 
 
 def _may_differ(history):
-    """Only a routed network may, or one that has had a segment's delete."""
+    """Tell whether the network was routed, or had a segment deleted."""
     return any(verb in ('give-segment', 'delete-segment') or
                verb == 'add-subnet' and words[2] != '-'
                for verb, *words in map(str.split, history.steps))

@@ -4,11 +4,12 @@ import argparse
 import os
 import sys
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 
 parser = argparse.ArgumentParser(f'python -m {__package__}',
                                  description=__doc__)
-parser.add_argument('--neutron', default='29.0.0')
+parser.add_argument('--neutron', default=NEWEST)
 parser.add_argument('--state', default='patched')
 parser.add_argument('--with', dest='extras', metavar='NAME', action='append',
                     default=[])

@@ -245,7 +245,7 @@ class Races(RemedyTest):
 
         self.assertEqual(['shared VLAN id'] * 2, [
             kind for kind, *_ in self.audit(status=1)])
-        self.assertIn('moves; leaving it interrupts up to 2 bound port(s)',
+        self.assertIn('moves; bound ports that a move would interrupt: 2',
                       self.said.stdout)
         self.assertEqual((('physnet0', arenas.VLAN + 1),),
                          self.sql('held with no'))

@@ -32,7 +32,7 @@ def login():
 
 
 def grant_service_role():
-    """Only a service may add a second binding to a port."""
+    """Give the admin the role that may add a second binding to a port."""
     admin, url = login(), os.environ['OS_AUTH_URL']
     [role] = admin.get(f'{url}/roles?name=service').json()['roles']
     admin.put(f'{url}/projects/{admin.get_project_id()}/users/'
@@ -56,7 +56,7 @@ def query(statement, *args, port=3306):
 
 
 def processes(pattern):
-    """Those whose command line starts so. A zombie has none."""
+    """List the live processes whose command line starts with those words."""
     return [process for process in psutil.process_iter(['cmdline'])
             if re.match(pattern, ' '.join(process.info['cmdline'] or ()))]
 
@@ -132,7 +132,7 @@ class TestCase(base.TestCase):
             status='ACTIVE')['ports'])[0]['id']
 
     def assert_lease(self, network, subnet=None):
-        """The client leaves again, as its port would block the delete."""
+        """Assert that a new port gets a lease, and delete that port."""
         port = self.create_port(network, 'lab', **(
             {'fixed_ips': [{'subnet_id': subnet}]} if subnet else {}))
         plug(port)

@@ -118,7 +118,7 @@ class Patched(CheckTest):
         self.assertEqual(dict.fromkeys(scenarios.RULES, 'holds'), rules)
         self.assertEqual('all', self.json()['servers_patched'])
         self.assertRegex(self.result.stdout,
-                         'Servers patched: all .* topic delete; .* outdated')
+                         'Servers patched: all; .* only the segment-delete')
         self.wait_for('end of dnsmasq and its namespaces',
                       lambda: self.dhcp_remains() == ([], []))
 

@@ -10,6 +10,7 @@ from neutronclient.v2_0 import client
 
 from neutron_segdel.lab import places
 from neutron_segdel.lab.sources import releases
+from neutron_segdel.lab.sources.releases import NEWEST
 from neutron_segdel_tempest import catalog
 from tests import base as outer
 from tests.lab.inside import base
@@ -116,7 +117,7 @@ class Check(check.CheckTest):
             '[DEFAULT]\ninterface_driver = openvswitch\n'
             f'state_path = {state}\n[agent]\nroot_helper = env\n'
             f'[oslo_concurrency]\nlock_path = {state}\n')
-        programs = releases.get('29.0.0').environment.path / 'bin'
+        programs = releases.get(NEWEST).environment.path / 'bin'
         agent = subprocess.Popen(
             [programs / 'neutron-dhcp-agent', '--config-file',
              side_server.FILES[0], '--config-file', self.tmp / 'dhcp.ini',

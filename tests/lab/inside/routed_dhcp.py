@@ -1,6 +1,6 @@
 """Leases, processes and namespaces as a routed network changes.
 
-Each of these fails on stock 29.0.0.
+Each of these fails on stock Neutron.
 """
 
 import contextlib

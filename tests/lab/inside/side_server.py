@@ -12,9 +12,10 @@ import fixtures
 
 from neutron_segdel.lab import places
 from neutron_segdel.lab.sources import releases
+from neutron_segdel.lab.sources.releases import NEWEST
 from tools import patch_texts
 
-RELEASE = os.environ.get('LAB_RELEASE', '29.0.0')
+RELEASE = os.environ.get('LAB_RELEASE', NEWEST)
 FILES = [places.ROOT / 'neutron' / name
          for name in ('messaging.conf', 'neutron.conf', 'ml2_conf.ini')]
 # Neutron 25 runs under eventlet, and its lab has no gunicorn.

@@ -16,6 +16,7 @@ from neutron_segdel.console import errors
 from neutron_segdel.console import tables
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab.processes import launcher
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 from tests.lab.matrix import arena as arenas
 from tests.lab.matrix import cluster
@@ -73,8 +74,8 @@ def parse_arguments():
     parser = argparse.ArgumentParser(f'python -m {__package__}',
                                      description=__doc__)
     parser.add_argument('names', metavar='RIVAL', nargs='*')
-    parser.add_argument('--neutron', choices=('25.2.3', '29.0.0'),
-                        default='29.0.0')
+    parser.add_argument('--neutron', choices=('25.2.3', NEWEST),
+                        default=NEWEST)
     parser.add_argument('--state', choices=STATES, help='only this one')
     modes = parser.add_mutually_exclusive_group()
     for mode, summary in (

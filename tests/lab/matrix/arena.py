@@ -9,6 +9,7 @@ import urllib.parse
 
 import fixtures
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests.lab.inside import base
 from tests.lab.inside import side_server
 from tests.lab.matrix import gate as gates
@@ -89,7 +90,7 @@ class Arena(fixtures.Fixture):
     # Runs on each connection that the two servers make.
     session_setting = ''
 
-    def __init__(self, version='29.0.0'):
+    def __init__(self, version=NEWEST):
         self.version = version
 
     def _setUp(self):

@@ -45,7 +45,7 @@ class Gate(fixtures.Fixture):
         self.opened.set()
 
     def drop_connections(self):
-        """So that the statement that is held never arrives."""
+        """Close the connections, so that the held statement never arrives."""
         for connection in list(self.connections):
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
@@ -84,7 +84,7 @@ class Gate(fixtures.Fixture):
 
     @property
     def url(self):
-        """Without TLS, which MariaDB offers from 11.4 and would hide all."""
+        """Return the relay's URL, without TLS, which hides statements."""
         return f'{mariadb.url("neutron", self.port)}&ssl_disabled=true'
 
     def relay(self, neutron, address, server):

@@ -63,6 +63,6 @@ def broken(before, deleted, maybe_deleted=()):
 
 
 def free_lost_ids():
-    """So that one case's damage is not the next one's."""
+    """Free leaked VLAN ids, so that they do not spoil the next case."""
     base.query('UPDATE ml2_vlan_allocations SET allocated = '
                f'(physical_network, vlan_id) IN ({IN_USE})')

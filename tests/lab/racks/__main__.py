@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 
+from neutron_segdel.lab.sources.releases import NEWEST
 from tests import base
 from tests.lab.histories import history as histories
 from tests.lab.histories import search
@@ -44,7 +45,7 @@ def parse_arguments():
     parser.add_argument('files', metavar='FILE', nargs='*', type=pathlib.Path)
     parser.add_argument('--with', dest='backend', choices=EXTRAS,
                         default='nova')
-    parser.add_argument('--neutron', default='29.0.0')
+    parser.add_argument('--neutron', default=NEWEST)
     parser.add_argument('--state', default='stock')
     parser.add_argument('--seed', type=int, default=0)
     parser.add_argument('--count', type=int,

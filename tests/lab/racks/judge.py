@@ -21,7 +21,7 @@ class Judge:
         self.start_afresh()
 
     def start_afresh(self):
-        """What a person has removed is no loss."""
+        """Record the state anew, after a person has removed something."""
         self.facts, self.states = self._look(), self._server_states()
 
     def _subnets(self):

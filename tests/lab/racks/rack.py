@@ -93,7 +93,7 @@ class Rack:
         self.serve()
 
     def serve(self):
-        """Only now, as stock's DHCP port cannot gain a second subnet."""
+        """Turn DHCP on, last, as stock's port cannot gain a second subnet."""
         if self.id and not self.api.list('network', f'id={self.id}'
                                          )[0]['admin_state_up']:
             self.api.update('network', self.id, admin_state_up=True)
@@ -301,5 +301,5 @@ class Rack:
                            self.nova.delete_aggregate(name))
 
     def fail(self, number):
-        """Of the pasted commands that write, this one fails once."""
+        """Make the Nth pasted command that writes fail once."""
         self.failing_command = int(number)
