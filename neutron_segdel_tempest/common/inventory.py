@@ -46,9 +46,15 @@ def read(manager: Any, segment: clouds.Resource) -> Hosts:
     return None
 
 
-def exists(manager: Any, segment_id: str) -> bool:
-    return bool(_provider(manager, segment_id) or
-                _aggregate(manager, segment_id))
+def wait_for_removal(manager: Any, segment_ids: list[str]) -> None:
+    """Wait until they are gone and stay so, or Neutron has given up on them.
+
+    A report that is still in its batch can bring one back.
+    """
+    _wait_until_unchanged(
+        lambda: [bool(_provider(manager, key) or _aggregate(manager, key))
+                 for key in segment_ids],
+        lambda seen: QUIET_IF_WRONG if any(seen) else QUIET_IF_RIGHT)
 
 
 def remove(manager: Any, segment_id: str) -> None:

@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from tempest.lib.common.utils import test_utils
-
 from neutron_segdel_tempest.common import calls
 from neutron_segdel_tempest.common import cloud as clouds
 from neutron_segdel_tempest.common import inventory
-from neutron_segdel_tempest.common import waiters
 
 
 class Cloud(clouds.Cloud):
@@ -50,9 +47,7 @@ class Cloud(clouds.Cloud):
 
     def _remove_from_nova(self) -> None:
         # Neutron removes them itself, unless a report has failed.
-        test_utils.call_until_true(
-            lambda: not any(inventory.exists(self.manager, segment)
-                            for segment in self._reported),
-            inventory.QUIET_IF_WRONG, waiters.INTERVAL)
+        if self._reported:
+            inventory.wait_for_removal(self.manager, list(self._reported))
         for segment in self._reported:
             inventory.remove(self.manager, segment)

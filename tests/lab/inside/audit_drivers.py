@@ -50,7 +50,7 @@ class DriversTest(audit.AuditTest):
         self.assertEqual([], self.audit(status=0))
         [(why, count)] = self.json()['not_judged'].items()
         self.assertIn(why_not_judged, why)
-        self.assertIn(f'segment of 1 port(s): {why}', self.said.stdout)
+        self.assertIn(f'segment of 1 port: {why}', self.said.stdout)
 
     def assert_named(self, port):
         self.assertRaises(exceptions.Conflict, self.api.delete_segment,
