@@ -43,7 +43,7 @@ class ReportTest(base.TestCase):
             step if step.split('\n')[0] in own else f'{step} || exit'
             for step in steps), f'echo {LAST}', f'{last} 2>&1',
             'echo status $?', f'echo {LOGS}',
-            'grep -rhE "Error|Exception|Failed" $SEGDEL_LAB_LOGS', 'true']
+            'grep -rhE "Error|Exception|[Ff]ailed" $SEGDEL_LAB_LOGS', 'true']
 
         said = self.segdel(*shlex.split(lab.replace('stock', state))[2:], '--',
                            'bash', '-c', '\n'.join(script)).stdout
