@@ -57,6 +57,6 @@ def text(found: Sequence[findings.Finding], view: views.View,
         *(f'Not judged: the segment of {_count(count, "port")}: {why}.'
           for why, count in view.not_judged.most_common()),
         *(f'Did not look at {what}.' for what in view.not_read),
-        '--sql lists the faults that an audit cannot see.'])
+        '--sql describes the faults that an audit cannot see.'])
     return '\n'.join([*map(_section, sections.values()),
                       tables.printable(summary)])

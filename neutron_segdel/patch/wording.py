@@ -106,8 +106,8 @@ def restart_line(paths: Iterable[str]) -> str:
 
 
 def commit(row: Dict[str, Any]) -> str:
-    return ('{name}{0}\n{1}\n    {topic}, +{added} -{removed} lines, Neutron '
-            '{releases}, needs {2}').format(
+    return ('{name}{0}\n{1}\n    topic {topic}, +{added} -{removed} lines, '
+            'Neutron {releases}, needs {2}').format(
         f': {row["has"]}' if row['has'] else '',
         textwrap.indent(textwrap.fill(row['fault'], 75), '    '),
         ' and '.join(row['needs']) or 'no other', **row)

@@ -43,7 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         '--state', dest='states', choices=states.RUNNABLE, action='append',
         help='repeatable (default: unfixed, stock and patched)')
     parser.add_argument('--rule', dest='rules', metavar='NAME', type=_rule,
-                        action='append', help='check only this; repeatable')
+                        action='append', help='check only this; repeatable. '
+                        f'One of: {", ".join(catalog.RULES)}')
     parser.add_argument('--bisect', action='store_true',
                         help='exit 125, not 2, if it could not tell')
     parser.add_argument('--rounds', metavar='N', type=options.positive,

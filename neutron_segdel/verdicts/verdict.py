@@ -91,7 +91,7 @@ def counts(results: Results) -> list[str]:
             f'{sum(c["rounds"] for c in raced)} rounds got 409 SegmentInUse')
     if logged := [c for c in raced if 'auto_deleted' in c]:
         lines.append(
-            'subnet, then segment: the auto-delete ran in '
+            'subnet, then segment: the patch deleted the DHCP port in '
             f'{sum(c["auto_deleted"] for c in logged)} of '
             f'{sum(c["rounds"] for c in logged)} rounds')
     lines += not_applicable(results)

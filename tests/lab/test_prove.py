@@ -24,7 +24,7 @@ class ProveTest(base.TestCase):
         self.assertRegex(said, r'auto-delete +\| bug +\| holds')
         self.assertEqual(dict.fromkeys(rules, 'holds'), patched['rules'])
         self.assertRegex(
-            said, r'patched, .* the auto-delete ran in [1-4] of 4 rounds')
+            said, r'patched, .* deleted the DHCP port in [1-4] of 4 rounds')
         headline = unfixed['scenarios'][0]
         self.assertEqual('bug', headline['outcome'])
         self.assertRegex(

@@ -42,8 +42,8 @@ class AutoDeleteCountTest(base.TestCase):
 
         self.assertEqual([2, 0, None], [each.counts.get('auto_deleted')
                                         for each in scenarios])
-        self.assertIn('subnet, then segment: the auto-delete ran in 2 of 4 '
-                      'rounds', verdict.counts(scenarios))
+        self.assertIn('subnet, then segment: the patch deleted the DHCP port '
+                      'in 2 of 4 rounds', verdict.counts(scenarios))
 
 
 @ddt.ddt

@@ -27,8 +27,8 @@ DETACH_ROUTER = findings.Remedy(
     interrupts='the subnet loses its gateway')
 DELETE_SUBNET = findings.Remedy(
     findings.BLOCKER,
-    'Delete it. IPv4 goes last: while a segment has only IPv6, Nova may '
-    'refuse every boot on its network.',
+    'Delete it once nothing else stands in the way. Delete any IPv6 subnet '
+    'first, or Nova may refuse every boot on the network.',
     interrupts='its DHCP stops, and ports lose their SLAAC addresses on it')
 # In their order.
 _STEPS = {

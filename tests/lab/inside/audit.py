@@ -39,7 +39,7 @@ class AuditTest(check.CheckTest):
 
     def paste(self, status=0, **placeholders):
         """Run the commands that the last audit printed, as they stand."""
-        printed = self.said.stdout.partition('--sql lists the faults')[0]
+        printed = self.said.stdout.partition('--sql describes the')[0]
         script = '\n'.join(re.findall(r'(?m)^    .*', printed))
         self.assertTrue(script, printed)
         for name, value in placeholders.items():
