@@ -95,4 +95,8 @@ class DriversTest(audit.AuditTest):
         self.in_server('bind_distributed', port_id=port, host='lab',
                        router_id=router)
         self.assert_healthy('distributed')
+        # Or its subnet would be left on a segment that no host reaches.
+        self.in_server('report_agent', agent_type='Open vSwitch agent',
+                       host='other',
+                       configurations={'bridge_mappings': {'physnet1': 'br'}})
         self.assert_named(port)
