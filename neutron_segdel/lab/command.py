@@ -8,8 +8,8 @@ from typing import Any
 
 from neutron_segdel.console import errors
 from neutron_segdel.console import progress
-from neutron_segdel.lab import services
 from neutron_segdel.lab import spec as specs
+from neutron_segdel.lab import topology
 from neutron_segdel.lab import tracebacks
 from neutron_segdel.lab.processes import launcher
 from neutron_segdel.lab.sources import environments
@@ -20,7 +20,7 @@ from neutron_segdel.patch import states
 def add_with_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--with', dest='extras', metavar='NAME', action='append', default=[],
-        help=f'also run one of: {", ".join(services.OPTIONAL)}; repeatable')
+        help=f'also run one of: {", ".join(topology.EXTRAS)}; repeatable')
 
 
 def add_settings_arguments(parser: argparse.ArgumentParser) -> None:

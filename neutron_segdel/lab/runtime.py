@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from collections.abc import Mapping
 from collections.abc import Sequence
-import configparser
 import dataclasses
 import pathlib
 from typing import Any
@@ -13,7 +12,6 @@ from neutron_segdel.lab import places
 from neutron_segdel.lab import spec as specs
 from neutron_segdel.lab import topology as topologies
 from neutron_segdel.lab import user_settings
-from neutron_segdel.lab.processes import head_start
 from neutron_segdel.lab.processes import supervisor
 from neutron_segdel.lab.sources import environments
 
@@ -30,8 +28,6 @@ class Service:
     environment: environments.Environment | None = None
     # Each program that it runs, and the Debian package that has it.
     programs: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    # Ini text to lay over files, by their name. Ours use the topology.
-    settings: Mapping[str, str] = dataclasses.field(default_factory=dict)
     # Raises SegdelError for a Neutron that it cannot run on.
     check_release: Callable[[Any], None] = lambda release: None
     # It runs Neutron's code, so "segdel restart" starts it again.
@@ -48,6 +44,8 @@ class Lab(supervisor.Processes):
         self.hosts = {places.MAIN_HOST.name: places.MAIN_HOST}
         # The daemons that run Neutron's code.
         self.neutron_daemons: set[str] = set()
+        # Ini text to lay over the generated files, by file name.
+        self.overrides: dict[str, str] = {}
         super().__init__(logs, {
             'HOME': str(places.ROOT), 'TMPDIR': str(places.ROOT),
             'LANG': 'C.UTF-8', 'PYTHONUNBUFFERED': '1',
@@ -66,27 +64,11 @@ class Lab(supervisor.Processes):
         path.write_text(text)
         return path
 
-    def ini(self, name: str, text: str) -> configparser.ConfigParser:
-        return inis.new(text, *self._settings(name))
-
     def write_ini(self, name: str, text: str, *values: inis.Sections,
                   header: str = GENERATED) -> pathlib.Path:
         return inis.write(places.ROOT / name, text, *values,
-                          *self._settings(name), header=header)
+                          self.overrides.get(name, ''), header=header)
 
     def ready_file(self, service_name: str) -> pathlib.Path:
         """Return the path of a file that exists once that service is up."""
         return self.folder('ready') / service_name
-
-    def once_up(self, service_name: str, program: str,
-                modules: Sequence[str] = ()) -> list[supervisor.Argument]:
-        """Return a command that runs a Neutron program once a service is up.
-
-        Meanwhile it does its imports, and those of ``modules``.
-        """
-        return [self.source.program('python'), head_start.__file__,
-                self.ready_file(service_name), ' '.join(modules),
-                self.source.program(program)]
-
-    def _settings(self, name: str) -> list[str]:
-        return [service.settings.get(name, '') for service in self.services]

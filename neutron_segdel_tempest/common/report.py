@@ -8,7 +8,6 @@ DETAIL = 'segdel-report'
 BUG = 'bug'
 BROKEN = 'broken'
 ERROR = 'error'
-FAILURES = (BUG, BROKEN, ERROR)
 
 
 class SegmentStillBound(AssertionError):

@@ -30,7 +30,7 @@ class JudgeTest(base.TestCase):
         with (self.tmp / 'stream').open('wb') as file:
             stream = subunit.StreamResultToBytes(file)
             for test_id, outcome in (*tests.items(), *dict(extra).items()):
-                if outcome in report.FAILURES:
+                if outcome in (report.BUG, report.BROKEN, report.ERROR):
                     outcome = ('fail', {'failure': outcome})
                 if isinstance(outcome, tuple):
                     outcome, reported = outcome

@@ -23,12 +23,13 @@ from neutron_segdel.lab.services import rabbitmq
 from neutron_segdel.lab.services import second_host
 from neutron_segdel.lab.services import sriov
 from neutron_segdel.lab.services import tempest
+from neutron_segdel.lab.services import tree
 
 ALL = (
     rabbitmq.SERVICE,
     mariadb.SERVICE,
     keystone.SERVICE,
-    neutron.TREE,
+    tree.SERVICE,
     libraries.SERVICE,
     neutron.SERVER,
     neutron.API,
@@ -50,7 +51,6 @@ ALL = (
     galera.SERVICE,
     haproxy.SERVICE,
 )
-OPTIONAL = list(topologies.EXTRAS)
 
 
 def select(spec: specs.Spec) -> list[runtime.Service]:

@@ -10,6 +10,7 @@ import shlex
 from neutron_segdel.lab import places
 from neutron_segdel.lab import runtime
 from neutron_segdel.lab.processes import fork_server
+from neutron_segdel.lab.processes import head_start
 from neutron_segdel.lab.processes import supervisor
 from neutron_segdel.lab.sources import source as sources
 
@@ -58,15 +59,18 @@ def python(lab: runtime.Lab, host: places.Host = places.MAIN_HOST
 def spawn(lab: runtime.Lab, name: str, after: str, program: str,
           modules: Sequence[str], options: Sequence[str],
           host: places.Host = places.MAIN_HOST) -> None:
-    """Start a program of Neutron's, which runs once ``after`` is up."""
+    """Start a program of Neutron's, which runs once ``after`` is up.
+
+    Meanwhile it does its imports, and those of ``modules``.
+    """
     path = lab.source.environ['PATH']
     # A privsep helper needs real threads, and its agent's namespaces.
     if host == places.MAIN_HOST and _kind(lab.source) == 'plain':
         path = f'{SHIMS}:{path}'
     lab.neutron_daemons.add(name)
-    lab.spawn(name, *python(lab, host),
-              *lab.once_up(after, program, modules)[1:], *options,
-              host=host, PATH=path)
+    lab.spawn(name, *python(lab, host), head_start.__file__,
+              lab.ready_file(after), ' '.join(modules),
+              lab.source.program(program), *options, host=host, PATH=path)
 
 
 SERVICE = runtime.Service(NAME, start)

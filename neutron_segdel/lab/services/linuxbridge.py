@@ -5,7 +5,6 @@ from neutron_segdel.lab import runtime
 from neutron_segdel.lab.services import agent
 from neutron_segdel.lab.services import dhcp
 from neutron_segdel.lab.services import sandbox
-from neutron_segdel.lab.sources import releases
 from neutron_segdel.lab.sources import source as sources
 
 _HOST = 'bridged'
@@ -29,10 +28,10 @@ linuxbridge = true
 """
 
 
-def check_release(release: releases.Release | sources.Source) -> None:
-    if not release.has_linuxbridge:
+def check_release(source: sources.Source) -> None:
+    if not source.has_linuxbridge:
         raise errors.SegdelError(
-            f'Neutron {release.version} has no linuxbridge driver, which was '
+            f'Neutron {source.version} has no linuxbridge driver, which was '
             'removed in 2025.1 Epoxy; choose an earlier one with --neutron')
 
 
@@ -43,8 +42,6 @@ def _add_host(lab: runtime.Lab) -> None:
 
 
 def start(lab: runtime.Lab) -> None:
-    if _HOST not in lab.hosts:
-        _add_host(lab)
     host, [physnet] = lab.hosts[_HOST], lab.topology.nodes[_HOST].physnets
     agent.spawn(lab, host, BINARY, CONFIG.format(physnet=physnet))
     dhcp.start(lab, host, 'linuxbridge')

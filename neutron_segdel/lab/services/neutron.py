@@ -13,12 +13,9 @@ from neutron_segdel.lab.services import libraries
 from neutron_segdel.lab.services import mariadb
 from neutron_segdel.lab.services import no_placement
 from neutron_segdel.lab.services import rabbitmq
-from neutron_segdel.lab.services import tree
 
 NAME = 'neutron'
-PORT = topologies.API_PORT
-URL = f'http://127.0.0.1:{PORT}'
-API_WORKERS = topologies.API_WORKERS
+URL = f'http://127.0.0.1:{topologies.API_PORT}'
 ML2_PLUGIN = 'neutron.plugins.ml2.plugin'
 
 # Shared with the agents.
@@ -34,7 +31,6 @@ service_plugins = segments,router
 state_path = {places.ROOT}/neutron
 api_paste_config = {places.ROOT}/neutron/api-paste.ini
 bind_host = 127.0.0.1
-api_workers = {API_WORKERS}
 rpc_workers = 1
 rpc_state_report_workers = 0
 allow_overlapping_ips = true
@@ -102,8 +98,7 @@ def post_worker_init(worker):
 """
 
 
-def ml2_config(has_linuxbridge: bool,
-               vlan_ranges: str = 'physnet0:200:400,physnet1:200:400') -> str:
+def ml2_config(has_linuxbridge: bool, vlan_ranges: str) -> str:
     return ML2_CONFIG.format(
         vlan_ranges=vlan_ranges,
         linuxbridge='linuxbridge,' if has_linuxbridge else '',
@@ -197,6 +192,5 @@ def publish_api(lab: runtime.Lab) -> None:
         keystone.wait_for_api(lab, controller.name, controller.api_port)
 
 
-TREE = tree.SERVICE
 SERVER = runtime.Service(NAME, start, restarts=True)
 API = runtime.Service('neutron-api', publish_api, restarts=True)

@@ -14,8 +14,6 @@ def _start_switch(lab: runtime.Lab) -> None:
 
 
 def start(lab: runtime.Lab) -> None:
-    if _HOST not in lab.hosts:
-        _start_switch(lab)
     openvswitch.start_agent(lab, lab.hosts[_HOST])
     dhcp.start(lab, lab.hosts[_HOST])
 

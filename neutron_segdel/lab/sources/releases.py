@@ -4,7 +4,6 @@ import dataclasses
 
 from neutron_segdel.console import errors
 from neutron_segdel.lab.sources import environments
-from neutron_segdel.patch import states
 from neutron_segdel.patch.commits import ranges
 
 
@@ -26,12 +25,6 @@ class Release:
     def environment(self) -> environments.Environment:
         return environments.Environment(f'neutron-{self.version}',
                                         self.pythons, self.legacy)
-
-    @property
-    def states(self) -> tuple[str, ...]:
-        """Without upstream's fix, stock is the same as unfixed."""
-        return tuple(state for state in states.MADE
-                     if self.upstream_fix or state != states.STOCK)
 
 
 # The last with the bug. Where its Python cannot be had, NEWEST stands in.

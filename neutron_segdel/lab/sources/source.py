@@ -30,6 +30,7 @@ HELPERS = ('PyMySQL', 'gunicorn')
 
 class Source(abc.ABC):
     version: str
+    has_upstream_fix: bool
     has_linuxbridge: bool
     has_ovn: bool
     # The patch has the topic "placement" for it.
@@ -43,9 +44,10 @@ class Source(abc.ABC):
         """The folder that holds the package ``neutron``. Never written to."""
 
     @property
-    @abc.abstractmethod
     def states(self) -> tuple[str, ...]:
         """The states that differ on this Neutron, which "prove" runs."""
+        return tuple(state for state in states.MADE
+                     if self.has_upstream_fix or state != states.STOCK)
 
     @property
     @abc.abstractmethod
@@ -93,9 +95,9 @@ class Source(abc.ABC):
 
 class Release(Source):
     def __init__(self, release: releases.Release) -> None:
-        self._release = release
         self.version = release.version
         self.environment = release.environment
+        self.has_upstream_fix = release.upstream_fix
         self.has_linuxbridge = release.has_linuxbridge
         self.has_ovn = not release.legacy
         self.has_inventory_rule = not release.legacy
@@ -104,10 +106,6 @@ class Release(Source):
     @property
     def root(self) -> pathlib.Path:
         return self.environment.site_packages
-
-    @property
-    def states(self) -> tuple[str, ...]:
-        return self._release.states
 
     @property
     def prefix(self) -> pathlib.Path:
@@ -131,19 +129,15 @@ class Tree(Source):
         self.has_linuxbridge = (
             self.root / LINUXBRIDGE / 'mech_linuxbridge.py').exists()
         self.has_ovn = (self.root / OVN_AGENTS).exists()
-        self._found = inspection.of(self.root)
-        self.has_inventory_rule = topics.PLACEMENT in self._found.topics
+        found = inspection.of(self.root)
+        self.has_upstream_fix = bool(found.upstream_fix)
+        self.has_inventory_rule = topics.PLACEMENT in found.topics
         self.has_neutron_server = 'neutron-server' in (
             self.metadata.entry_points['console_scripts'])
 
     @property
     def root(self) -> pathlib.Path:
         return self._root
-
-    @property
-    def states(self) -> tuple[str, ...]:
-        return tuple(state for state in states.MADE
-                     if self._found.upstream_fix or state != states.STOCK)
 
     @functools.cached_property
     def environment(self) -> environments.Environment:

@@ -38,9 +38,8 @@ logical_switch_per_vlan_segment = {per_segment}
     def __init__(self, spec, logs):
         self.settings, self.wanted = {}, Wanted(spec.state)
         self._configure_servers()
-        self.lab = runtime.Lab(spec, logs, [
-            *services.select(spec), runtime.Service(
-                'settings', lambda lab: None, settings=self.settings)])
+        self.lab = runtime.Lab(spec, logs, services.select(spec))
+        self.lab.overrides = self.settings
         self.session = keystone.session()
         # They were started without the shortcuts.
         self._running = None
