@@ -123,3 +123,31 @@ class LawsTest(base.TestCase):
         tree = self.checkout(NEWEST)
         self.assertEqual(set(), inspection.of(tree).upstream)
         self.assert_refused(tree, 'apply', f'would not restore {AGENT}')
+
+    def test_change_that_status_would_not_show_is_refused(self):
+        tree = self.checkout(NEWEST)
+        self.patch(inspection.Inspection, '_state', lambda _: states.STOCK)
+        self.assert_refused(tree, 'apply', 'would not read as patched')
+
+    def test_change_that_a_second_run_would_alter_is_refused(self):
+        """With the patch, its unit tests no longer seem to fit."""
+        def fitted(found, *args, real=inspection.Inspection.fitted):
+            commits = real(found, *args)
+            if 'per_segment' not in found.tree.read(AGENT):
+                return commits
+            return [each._replace(diffs=tuple(each.code)) for each in commits]
+
+        tree = self.checkout(NEWEST)
+        self.patch(inspection.Inspection, 'fitted', fitted)
+        self.assert_refused(tree, 'apply', 'a second run would change it')
+
+    def test_change_that_would_alter_the_range_is_refused(self):
+        """With the patch, the tree seems to be a later release."""
+        def read(found, tree, real=inspection.Inspection.__init__):
+            real(found, tree)
+            if 'per_segment' in tree.read(AGENT):
+                found.range = found.range._replace(base='99.0.0')
+
+        tree = self.checkout(NEWEST)
+        self.patch(inspection.Inspection, '__init__', read)
+        self.assert_refused(tree, 'apply', 'taken for another release')
