@@ -3,7 +3,6 @@
 from neutron_segdel.lab import user_settings
 from tests import base as outer
 from tests.lab.inside import audit
-from tests.lab.inside import base
 
 SETTINGS = """\
 [DEFAULT]
@@ -25,7 +24,7 @@ class AgentDhcpTest(audit.AuditTest):
         self.create_subnet(network := self.create_network('physnet0'))
         # It answers only a server's port.
         port = self.create_port(network, 'lab', device_owner='compute:nova')
-        base.plug(port)
+        self.plug_after_dhcp(port)
         self.assert_leased(port)
         self.assertEqual(1, len(self.api.list_ports()['ports']))
         self.assertEqual([], self.audit(status=0))

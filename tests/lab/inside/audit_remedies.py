@@ -35,7 +35,7 @@ class RemedyTest(audit.AuditTest):
 
     def add_server(self, network):
         port = self.create_port(network, 'lab', device_owner='compute:nova')
-        base.plug(port)
+        self.plug_after_dhcp(port)
         self.addCleanup(base.unplug, port)
         return port
 
@@ -196,7 +196,7 @@ class Races(RemedyTest):
     def test_port_on_a_network_with_no_segment(self):
         self.play('bind port', 'delete', ('write', 2))
         [port] = self.api.list_ports()['ports']
-        base.plug(port)
+        self.plug_after_dhcp(port)
         self.addCleanup(base.unplug, port)
         self.add_bystander()
 

@@ -131,11 +131,20 @@ class TestCase(base.TestCase):
             network_id=network, device_owner='network:dhcp',
             status='ACTIVE')['ports'])[0]['id']
 
+    def plug_after_dhcp(self, port):
+        # If the DHCP and the L2 agent report a port at once, Neutron 29's
+        # provisioning_complete() leaves it DOWN.
+        self.wait_for('report by the DHCP agent', lambda: not query(
+            'SELECT 1 FROM provisioningblocks JOIN ports USING '
+            "(standard_attr_id) WHERE id = %s AND entity = 'DHCP'",
+            port['id']))
+        plug(port)
+
     def assert_lease(self, network, subnet=None):
         """Assert that a new port gets a lease, and delete that port."""
         port = self.create_port(network, 'lab', **(
             {'fixed_ips': [{'subnet_id': subnet}]} if subnet else {}))
-        plug(port)
+        self.plug_after_dhcp(port)
         self.assert_leased(port)
         unplug(port)
         self.api.delete_port(port['id'])
